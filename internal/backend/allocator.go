@@ -1,0 +1,20 @@
+//go:build linux && cgo
+
+package backend
+
+/*
+#include <limits.h>
+#include <malloc.h>
+
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+	mallopt(M_MMAP_MAX, 0);
+	mallopt(M_TRIM_THRESHOLD, INT_MAX);
+#endif
+}
+*/
+import "C"
+
+// tuneAllocator makes glibc reuse XLA's large buffers. By default it hands them back to the
+// kernel after each training step, and the next step faults every page in again.
+func tuneAllocator() { C.keep_freed_memory() }
