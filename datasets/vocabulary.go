@@ -1,0 +1,109 @@
+package datasets
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/gob"
+	"slices"
+	"strings"
+)
+
+// Vocabulary maps raw ids, kept exactly as typed, to dense indices 1..Len().
+// Index 0 stands for padding or for no value. Ids are in natural order: shorter
+// first, so "2" precedes "10", whatever the order of the rows that they came from.
+type Vocabulary struct {
+	ids []string // index i is ids[i-1]
+}
+
+// Len is the number of real ids.
+func (v Vocabulary) Len() int { return len(v.ids) }
+
+// ID returns the raw id at an index, and "" for index 0.
+func (v Vocabulary) ID(index int32) string {
+	if index == 0 {
+		return ""
+	}
+	return v.ids[index-1]
+}
+
+// Index returns the index of a raw id, or 0 and false for an unknown one.
+func (v Vocabulary) Index(id string) (int32, bool) {
+	at, found := slices.BinarySearchFunc(v.ids, id, naturalOrder)
+	if !found {
+		return 0, false
+	}
+	return int32(at + 1), true
+}
+
+// IDs returns a new slice of the raw ids by index; element 0 is "".
+func (v Vocabulary) IDs() []string { return append([]string{""}, v.ids...) }
+
+// GobEncode lets a vocabulary be saved with encoding/gob.
+func (v Vocabulary) GobEncode() ([]byte, error) {
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(v.ids)
+	return data.Bytes(), err
+}
+
+// GobDecode reads what GobEncode wrote.
+func (v *Vocabulary) GobDecode(data []byte) error {
+	return gob.NewDecoder(bytes.NewReader(data)).Decode(&v.ids)
+}
+
+func naturalOrder(a, b string) int {
+	if len(a) != len(b) {
+		return cmp.Compare(len(a), len(b))
+	}
+	return strings.Compare(a, b)
+}
+
+// compact renumbers codes in place over the ids that they use, in natural order.
+// It returns the new vocabulary and, for each new index, the old one.
+func compact(ids []string, codes []int32) (v Vocabulary, old []int32) {
+	renumbered := make([]int32, len(ids)+1)
+	old = []int32{0}
+	for _, code := range codes {
+		if code != 0 && renumbered[code] == 0 {
+			renumbered[code] = 1
+			old = append(old, code)
+		}
+	}
+	slices.SortFunc(old[1:], func(a, b int32) int { return naturalOrder(ids[a-1], ids[b-1]) })
+	for _, code := range old[1:] {
+		v.ids = append(v.ids, ids[code-1])
+		renumbered[code] = int32(len(v.ids))
+	}
+	for i, code := range codes {
+		codes[i] = renumbered[code]
+	}
+	return v, old
+}
+
+// column collects a column of text as codes, numbered by first appearance; "" is code 0.
+type column struct {
+	codes []int32
+	ids   []string
+	known map[string]int32
+}
+
+// add appends a value and reports whether it is a new one.
+func (c *column) add(id string) (isNew bool) {
+	code, found := c.known[id]
+	if isNew = !found && id != ""; isNew {
+		if c.known == nil {
+			c.known = map[string]int32{}
+		}
+		id = strings.Clone(id) // or it would keep its whole line alive
+		c.ids = append(c.ids, id)
+		code = int32(len(c.ids))
+		c.known[id] = code
+	}
+	c.codes = append(c.codes, code)
+	return isNew
+}
+
+// finish returns the column's vocabulary and its codes in that vocabulary.
+func (c *column) finish() (Vocabulary, []int32) {
+	v, _ := compact(c.ids, c.codes)
+	return v, c.codes
+}
