@@ -86,7 +86,7 @@ func start(name string) (compute.Backend, error) {
 		tuneAllocator()
 		started, err := startXLA(name, path)
 		if err != nil {
-			return nil, fmt.Errorf("starting %s (GOMLX_BACKEND=go runs without it): %w", name, err)
+			return nil, fmt.Errorf("starting %s (GOMLX_BACKEND chooses another back end): %w", name, err)
 		}
 		return started, nil
 	default:

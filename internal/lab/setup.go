@@ -1,0 +1,116 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Setup installs whatever is missing. It may be interrupted, repeated or run twice at once.
+func (l *Lab) Setup(ctx context.Context) error {
+	_, err := l.setup(ctx)
+	return err
+}
+
+// stack is the parts of one checkout's lab.
+type stack struct {
+	goRoot               string
+	tools, jupyter, spec part
+	extras               []part // XLA's plugins and ECharts, where this machine can have them
+}
+
+func (s stack) parts() []part {
+	return slices.Concat([]part{s.tools, s.jupyter}, s.extras, []part{s.spec})
+}
+
+func (l *Lab) setup(ctx context.Context) (stack, error) {
+	s, err := l.plan(ctx)
+	if err != nil {
+		return s, err
+	}
+	if slices.ContainsFunc(s.parts(), func(p part) bool { return !p.installed() }) {
+		if err := checkPython(ctx); err != nil {
+			return s, err
+		}
+	}
+	// Go's caches may be cleaned at any time, and Go itself is quick to see that they are warm.
+	err = l.report("Compiling the libraries for cells", 2*time.Second, func() error {
+		if err := run(l.goCommand(ctx, "mod", "download")); err != nil {
+			return err
+		}
+		return run(l.goCommand(ctx, "build", module+"/recnb/...", module+"/datasets/...", module+"/plots/..."))
+	})
+	if err != nil {
+		return s, err
+	}
+	for _, p := range s.parts() {
+		if err := l.install(ctx, p); err != nil {
+			if !p.optional || ctx.Err() != nil {
+				return s, err
+			}
+			l.printf("%v\nThe lab works without %s. The next set-up tries again.\n", err, p.name)
+		}
+	}
+	return s, nil
+}
+
+// plan names the parts without installing any.
+func (l *Lab) plan(ctx context.Context) (s stack, err error) {
+	if strings.Contains(l.Root, ",") {
+		return s, fmt.Errorf("GoNB cannot use a checkout with a comma in its path: move %s", l.Root)
+	}
+	if s.goRoot, err = l.checkGo(ctx); err != nil {
+		return s, err
+	}
+	if s.tools, err = l.toolsPart(); err != nil {
+		return s, err
+	}
+	s.jupyter = l.pythonPart("JupyterLab", jupyterRequirements)
+	if s.extras, err = pluginParts(ctx); err != nil {
+		return s, err
+	}
+	if _, err := exec.LookPath("npm"); err == nil {
+		s.extras = append(s.extras, l.echartsPart())
+	}
+	s.spec = l.specPart(s)
+	return s, nil
+}
+
+// checkGo returns the root of the pinned toolchain, once it and its C compiler are found.
+func (l *Lab) checkGo(ctx context.Context) (string, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return "", errors.New("set-up needs Go 1.21 or later on the PATH: see https://go.dev/dl")
+	}
+	printed, err := output(l.goCommand(ctx, "env", "GOROOT", "CGO_ENABLED", "CC"))
+	if err != nil {
+		return "", fmt.Errorf("getting %s: %w", toolchain, err)
+	}
+	root, rest, _ := strings.Cut(printed, "\n")
+	cgo, compiler, _ := strings.Cut(rest, "\n")
+	compiler, _, _ = strings.Cut(compiler, " ")
+	if _, err := exec.LookPath(compiler); err != nil {
+		return "", fmt.Errorf("set-up needs a C compiler, and %s is not on the PATH (Debian: apt install build-essential)", compiler)
+	}
+	if cgo != "1" {
+		return "", errors.New("set-up needs cgo: unset CGO_ENABLED")
+	}
+	return root, nil
+}
+
+// toolsPart is the kernel and its helpers, as tools/kernel pins them.
+func (l *Lab) toolsPart() (part, error) {
+	source := filepath.Join(l.Root, "tools", "kernel")
+	pins, err := os.ReadFile(filepath.Join(source, "go.mod"))
+	return part{
+		name: "GoNB, goimports and gopls", dir: l.folder("tools", toolchain, string(pins)), proof: "gonb",
+		fill: func(ctx context.Context, dir string) error {
+			return run(l.goCommand(ctx, "-C", source, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", dir, "tool"))
+		},
+	}, err
+}
