@@ -17,7 +17,7 @@ const (
 // echartsPart is the script that draws live charts, with its licence.
 func (l *Lab) echartsPart() part {
 	return part{
-		name: "ECharts", dir: filepath.Join(l.home, "assets"), proof: echartsFile, optional: true,
+		name: "ECharts", dir: filepath.Join(l.home, "assets"), proof: "recnb/" + echartsFile, optional: true,
 		fill: func(ctx context.Context, dir string) error {
 			download := filepath.Dir(dir)
 			archive, err := output(command(ctx, download, nil, "npm", "pack", "echarts@"+echartsVersion,
@@ -33,6 +33,10 @@ func (l *Lab) echartsPart() part {
 				if err := os.Rename(filepath.Join(download, file), filepath.Join(dir, filepath.Base(file))); err != nil {
 					return err
 				}
+			}
+			// The lab serves this folder as static/, and pages ask for static/recnb/.
+			if err := os.Symlink(".", filepath.Join(dir, "recnb")); err != nil {
+				return err
 			}
 			// The script runs in the lab's page, where it could run code: accept only the known one.
 			script, err := os.ReadFile(filepath.Join(dir, echartsFile))

@@ -53,7 +53,7 @@ func (l *Lab) kernelSpec(s stack, ldflags string) kernelSpec {
 	}
 }
 
-// specPart is the checkout's own Jupyter folder: its kernel spec, settings and static files.
+// specPart is the checkout's own Jupyter folder: its kernel spec and settings.
 func (l *Lab) specPart(s stack) part {
 	return part{
 		name: "the kernel spec", proof: specFile,
@@ -67,7 +67,7 @@ func (l *Lab) specPart(s stack) part {
 			if err != nil {
 				return err
 			}
-			for _, folder := range []string{filepath.Dir(specFile), "settings", "static"} {
+			for _, folder := range []string{filepath.Dir(specFile), "settings"} {
 				if err := os.MkdirAll(filepath.Join(dir, folder), 0o755); err != nil {
 					return err
 				}
@@ -75,7 +75,6 @@ func (l *Lab) specPart(s stack) part {
 			return errors.Join(
 				os.WriteFile(filepath.Join(dir, specFile), spec, 0o644),
 				os.WriteFile(filepath.Join(dir, "settings", "overrides.json"), []byte(labSettings), 0o644),
-				os.Symlink(l.echartsPart().dir, filepath.Join(dir, "static", "recnb")),
 			)
 		},
 	}

@@ -26,7 +26,7 @@ func (l *Lab) Server(ctx context.Context, port int, openBrowser bool) (*exec.Cmd
 		"--ServerApp.ip=127.0.0.1",
 		fmt.Sprint("--ServerApp.port=", port),
 		"--ServerApp.allow_root=True",
-		"--ServerApp.extra_static_paths="+filepath.Join(s.spec.dir, "static"),
+		"--ServerApp.extra_static_paths="+l.echartsPart().dir,
 		"--KernelSpecManager.allowed_kernelspecs="+kernelName,
 		"--MappingKernelManager.default_kernel_name="+kernelName,
 		fmt.Sprint("--LabApp.open_browser=", openBrowser),

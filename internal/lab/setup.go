@@ -40,14 +40,14 @@ func (l *Lab) setup(ctx context.Context) (stack, error) {
 		}
 	}
 	// Go's caches may be cleaned at any time, and Go itself is quick to see that they are warm.
-	err = l.report("Compiling the libraries for cells", 2*time.Second, func() error {
-		if err := run(l.goCommand(ctx, "mod", "download")); err != nil {
-			return err
-		}
-		return run(l.goCommand(ctx, "build", module+"/recnb/...", module+"/datasets/...", module+"/plots/..."))
-	})
-	if err != nil {
+	const patience = 2 * time.Second
+	download := l.goCommand(ctx, "mod", "download")
+	if err := l.report("Downloading Go modules", patience, func() error { return run(download) }); err != nil {
 		return s, err
+	}
+	warm := l.goCommand(ctx, "build", module+"/recnb/...", module+"/datasets/...", module+"/plots/...")
+	if err := l.report("Compiling the libraries", patience, func() error { return run(warm) }); err != nil && ctx.Err() == nil {
+		l.printf("%v\nCells that use those packages will fail.\n", err)
 	}
 	for _, p := range s.parts() {
 		if err := l.install(ctx, p); err != nil {
@@ -57,7 +57,7 @@ func (l *Lab) setup(ctx context.Context) (stack, error) {
 			l.printf("%v\nThe lab works without %s. The next set-up tries again.\n", err, p.name)
 		}
 	}
-	return s, nil
+	return s, context.Cause(ctx)
 }
 
 // plan names the parts without installing any.
@@ -103,14 +103,24 @@ func (l *Lab) checkGo(ctx context.Context) (string, error) {
 	return root, nil
 }
 
-// toolsPart is the kernel and its helpers, as tools/kernel pins them.
+// toolsPart is the kernel and its helpers, as tools/kernel pins them, with recnb's goimports in front.
 func (l *Lab) toolsPart() (part, error) {
-	source := filepath.Join(l.Root, "tools", "kernel")
-	pins, err := os.ReadFile(filepath.Join(source, "go.mod"))
+	pinned, front := filepath.Join(l.Root, "tools", "kernel"), filepath.Join(l.Root, "internal", "lab", "goimports")
+	pins, pinsErr := os.ReadFile(filepath.Join(pinned, "go.mod"))
+	source, sourceErr := os.ReadFile(filepath.Join(front, "main.go"))
 	return part{
-		name: "GoNB, goimports and gopls", dir: l.folder("tools", toolchain, string(pins)), proof: "gonb",
+		name: "GoNB, goimports and gopls", dir: l.folder("tools", toolchain, string(pins), string(source)), proof: "gonb",
 		fill: func(ctx context.Context, dir string) error {
-			return run(l.goCommand(ctx, "-C", source, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", dir, "tool"))
+			build := func(from, packages string) error {
+				return run(l.goCommand(ctx, "-C", from, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", dir, packages))
+			}
+			if err := build(pinned, "tool"); err != nil {
+				return err
+			}
+			if err := os.Rename(filepath.Join(dir, "goimports"), filepath.Join(dir, "goimports-real")); err != nil {
+				return err
+			}
+			return build(front, ".")
 		},
-	}, err
+	}, errors.Join(pinsErr, sourceErr)
 }
