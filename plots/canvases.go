@@ -3,6 +3,7 @@ package plots
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
 	"io"
 	"strings"
@@ -40,15 +41,13 @@ func (l *layout) svg() ([]byte, error) {
 		`<image `, `<image preserveAspectRatio="none" `,
 	).Replace(body)
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" `+
-		`width="%d" height="%g" viewBox="0 0 %[1]d %[2]g" font-family="%s" stroke-linejoin="round">%s`,
+		`width="%d" height="%g" viewBox="0 0 %[1]d %[2]g" font-family="%s" stroke-linejoin="round" stroke-linecap="round">%s`,
 		chartWidth, l.height, fontStack, body), nil
 }
 
 // png draws at twice the layout's size, for dense screens.
-func (l *layout) png() ([]byte, error) { return l.bitmap(2) }
-
-func (l *layout) bitmap(zoom float64) ([]byte, error) {
-	canvas := vgimg.NewWith(vgimg.UseWH(chartWidth, vg.Length(l.height)), vgimg.UseDPI(int(72*zoom)))
+func (l *layout) png() ([]byte, error) {
+	canvas := vgimg.NewWith(vgimg.UseWH(chartWidth, vg.Length(l.height)), vgimg.UseDPI(2*72))
 	if err := l.drawWithOwnFont(canvas); err != nil {
 		return nil, err
 	}
@@ -86,7 +85,7 @@ func (c *glyphCheck) FillString(face font.Face, at vg.Point, text string) {
 	c.Canvas.FillString(face, at, text)
 }
 
-// pdfCanvas corrects vgpdf, which garbles text beyond ASCII and darkens translucent colours.
+// pdfCanvas corrects vgpdf, which garbles text beyond ASCII, darkens translucent colours and flips images.
 type pdfCanvas struct{ vg.Canvas }
 
 // straightColour reports its channels without multiplying them by its opacity, as vgpdf reads them.
@@ -96,6 +95,15 @@ func (c straightColour) RGBA() (r, g, b, a uint32) { return color.RGBA(c).RGBA()
 
 func (c pdfCanvas) SetColor(colour color.Color) {
 	c.Canvas.SetColor(straightColour(color.NRGBAModel.Convert(colour).(color.NRGBA)))
+}
+
+// DrawImage mirrors the picture, which vgpdf would draw upside down.
+func (c pdfCanvas) DrawImage(area vg.Rectangle, picture image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: area.Min.Y + area.Max.Y})
+	c.Scale(1, -1)
+	c.Canvas.DrawImage(area, picture)
 }
 
 // FillString draws the letters' outlines. glyphCheck has seen that the font has them all.

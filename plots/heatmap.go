@@ -76,13 +76,16 @@ func (f HeatMap) prepare() (renderer, error) {
 
 func (c *cells) chooseColours() {
 	s := &c.scale
-	if s.flat() { // one value, or none
+	// Colours start from 0 unless that would hide the differences.
+	if s.flat() || min(math.Abs(s.min), math.Abs(s.max)) < 0.25*max(s.max, -s.min) {
 		s.include(0)
 	}
 	switch {
 	case s.flat():
 		s.max = 1
-	case s.min < 0 && s.max > 0:
+	case s.max <= 0:
+		c.ramp = diverging[:len(diverging)/2+1]
+	case s.min < 0:
 		s.include(-s.min, -s.max)
 		c.ramp = diverging
 	}

@@ -31,8 +31,7 @@ func (f Histogram) prepare() (renderer, error) {
 	s.x.include(values...)
 	s.account(len(values), len(f.Values)-len(values))
 	if len(values) > 0 {
-		bins := cmp.Or(f.Bins, min(40, max(10, int(math.Sqrt(float64(len(values)))))))
-		s.addBins(values, bins)
+		s.addBins(values, f.Bins)
 	}
 	s.x.close()
 	s.y.close()
@@ -41,6 +40,12 @@ func (f Histogram) prepare() (renderer, error) {
 
 func (s *scene) addBins(values []float64, bins int) {
 	integers := !s.x.fractional && max(s.x.max, -s.x.min) < 1e11
+	if bins == 0 {
+		bins = min(40, max(10, int(math.Sqrt(float64(len(values))))))
+		if integers && s.x.Log { // the first bin takes three numbers, or a doubling, so that rounding edges barely shows
+			bins = min(bins, 1+int(math.Log((s.x.max+1)/s.x.min)/math.Log(min(2, 1+3/s.x.min))))
+		}
+	}
 	edges := binEdges(s.x, bins, integers)
 	counts := make([]int, len(edges)-1)
 	for _, v := range values {

@@ -16,9 +16,6 @@ var liveScript string
 // noMath is the classes that stop MathJax from reading text between dollar signs as a formula.
 const noMath = "tex2jax_ignore mathjax_ignore"
 
-// bulkySVG is the size in bytes from which a PNG may be the smaller still picture.
-const bulkySVG = 100 << 10
-
 // embed puts the still picture in an img element, the one form that a sanitised notebook keeps,
 // and next to it a hidden place for the live chart.
 func (s *scene) embed() (Output, error) {
@@ -27,21 +24,15 @@ func (s *scene) embed() (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	out, mime := Output{Plain: cmp.Or(oneLine(s.title), "Chart"), SVG: string(picture)}, "image/svg+xml"
-	if len(picture) > bulkySVG {
-		// The SVG stays if a bitmap cannot show some label.
-		if bitmap, err := l.bitmap(1); err == nil && len(bitmap) < len(picture) {
-			out.SVG, out.PNG, picture, mime = "", bitmap, bitmap, "image/png"
-		}
-	}
+	out := Output{Plain: cmp.Or(oneLine(s.title), "Chart"), SVG: string(picture)}
 	data, err := json.Marshal(l.live()) // writes < as \u003c, so no label can end the script
 	if err != nil {
 		return Output{}, fmt.Errorf("chart %q: %w", s.title, err)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, `<div class="recnb-chart %s" style="overflow-x:auto">`, noMath)
-	fmt.Fprintf(&b, `<img alt="%s" width="%d" style="max-width:100%%;height:auto" src="data:%s;base64,%s">`,
-		html.EscapeString(out.Plain), chartWidth, mime, base64.StdEncoding.EncodeToString(picture))
+	fmt.Fprintf(&b, `<img alt="%s" width="%d" style="max-width:100%%;height:auto" src="data:image/svg+xml;base64,%s">`,
+		html.EscapeString(out.Plain), chartWidth, base64.StdEncoding.EncodeToString(picture))
 	fmt.Fprintf(&b, `<div style="display:none;width:%dpx;background:%s;font-family:%s">`, chartWidth, paper, fontStack)
 	b.WriteString(caption(titleStyle, l.titleLines, padding, 4) + `<div class="recnb-plot"></div>` + caption(noteStyle, l.noteLines, 0, gap))
 	fmt.Fprintf(&b, `</div><script type="application/json">%s</script><script>%s</script></div>`, data, compact(liveScript))

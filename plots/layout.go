@@ -3,6 +3,7 @@ package plots
 import (
 	"math"
 	"slices"
+	"strconv"
 )
 
 // Lengths are in pixels, from the top left corner.
@@ -14,7 +15,7 @@ const (
 	keyRowHeight  = 20
 	swatchWidth   = 20
 	legendGap     = 14
-	toolboxWidth  = 80 // kept free for the live chart's buttons
+	legendWidth   = textWidth - 80 // leaves room for the live chart's buttons
 	colourBarSize = 160
 )
 
@@ -106,15 +107,14 @@ func (l *layout) at(p xy) xy {
 }
 
 func (l *layout) flowLegend() {
-	const room = textWidth - toolboxWidth
 	used := math.Inf(1)
 	for i, name := range l.groups {
-		text := bodyStyle.shorten(name, room-swatchWidth-5)
+		text := bodyStyle.shorten(name, legendWidth-swatchWidth-5)
 		if text == "" {
 			continue
 		}
 		width := swatchWidth + 5 + bodyStyle.width(text)
-		if used+width > room {
+		if used+width > legendWidth {
 			l.legend, used = append(l.legend, nil), 0
 		}
 		row := &l.legend[len(l.legend)-1]
@@ -128,7 +128,7 @@ func (l *layout) colourBarEnds() (low, high string) {
 	s := &l.cells.scale
 	low, high = label(s.min, s.digits()-2), label(s.max, s.digits()-2)
 	if s.Label != "" {
-		low = bodyStyle.shorten(s.Label, textWidth-toolboxWidth-colourBarSize-30-bodyStyle.width(low+high)) + ": " + low
+		low = bodyStyle.shorten(s.Label, legendWidth-colourBarSize-30-bodyStyle.width(low+high)) + ": " + low
 	}
 	return low, high
 }
@@ -136,12 +136,29 @@ func (l *layout) colourBarEnds() (low, high string) {
 // categoryAxis labels categories that lie pitch apart, in smaller type or only some of them if they are close.
 func categoryAxis(names []string, pitch, width float64, maxLines int) axisLayout {
 	a := axisLayout{style: bodyStyle, every: int(math.Ceil(10 / pitch))}
+	if counting(names) { // a reader fills in the rest
+		a.every = int(roundStep(max(1, 26/pitch)))
+	}
 	a.style.size = min(bodyStyle.size, math.Floor(pitch*float64(a.every))-1)
 	maxLines = max(1, min(maxLines, int(pitch/a.style.lineHeight())))
 	for i := 0; i < len(names); i += a.every {
 		a.ticks = append(a.ticks, tick{float64(i) + 0.5, a.style.wrap(names[i], width, maxLines)})
 	}
 	return a
+}
+
+// counting reports whether the names are many consecutive whole numbers, such as positions.
+func counting(names []string) bool {
+	if len(names) <= 20 {
+		return false
+	}
+	first, _ := strconv.Atoi(names[0]) // any other name fails the comparison
+	for i, name := range names {
+		if name != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return true
 }
 
 func (l *layout) layOutY() {
@@ -181,7 +198,7 @@ func (l *layout) layOutColumns() {
 	// A slanted name runs down and to the left of its column, and must not leave the picture.
 	slantedLeft := math.Ceil(max(l.plot.left, padding+widest/math.Sqrt2))
 	switch {
-	case widest+4 <= pitch()*float64(l.xAxis.every):
+	case widest+4 <= pitch()*float64(l.xAxis.every) && widest <= pitch()+2*gap:
 		l.xAxis.depth = l.xAxis.style.lineHeight()
 	case (l.plot.right-slantedLeft)/l.x.max >= 20:
 		l.plot.left = slantedLeft

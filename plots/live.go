@@ -2,6 +2,7 @@ package plots
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,7 +61,10 @@ func (l *layout) live() liveChart {
 		for _, e := range row {
 			entries, live.Legend[int(e.group)] = append(entries, seriesName(e.group)), e.text
 		}
-		entries = append(entries, "") // ends the row
+	}
+	swatch := swatchWidth
+	if len(l.curves) == 0 && len(l.dots) > 0 {
+		swatch = 10 // or ECharts stretches the markers
 	}
 	chart := charts.NewCustom()
 	chart.SetGlobalOptions(
@@ -71,7 +75,7 @@ func (l *layout) live() liveChart {
 		}),
 		charts.WithLegendOpts(opts.Legend{
 			Show: opts.Bool(len(entries) > 0), Data: entries, Left: pixels(padding), Top: "4", Padding: 0,
-			ItemWidth: swatchWidth, ItemHeight: 10, TextStyle: &opts.TextStyle{Color: ink.String()},
+			Width: pixels(legendWidth + 4), ItemWidth: swatch, ItemHeight: 10, TextStyle: &opts.TextStyle{Color: ink.String()},
 		}),
 	)
 	chart.XAxisList = []opts.XAxis{liveAxis(&l.x, l.xAxis)}
@@ -99,7 +103,7 @@ func liveAxis(s *scale, a axisLayout) opts.XAxis {
 		axis.Type, axis.Data, axis.AxisLabel.Interval = "category", names, "0"
 		return axis
 	}
-	axis.Type, axis.Min, axis.Max, axis.SplitNumber = "value", s.min, s.max, max(2, len(a.ticks)-1)
+	axis.Type, axis.Min, axis.Max, axis.SplitNumber = "value", s.min, s.max, len(a.ticks)+1
 	if s.Log {
 		axis.Type = "log"
 	} else if !s.fractional {
@@ -107,8 +111,11 @@ func liveAxis(s *scale, a axisLayout) opts.XAxis {
 	}
 	axis.SplitLine = &opts.SplitLine{LineStyle: &opts.LineStyle{Color: gridInk.String()}}
 	axis.AxisLabel.HideOverlap = opts.Bool(true)
-	// ECharts labels both ends, however odd the numbers there.
-	axis.AxisLabel.ShowMinLabel, axis.AxisLabel.ShowMaxLabel = opts.Bool(s.Log || s.min == 0), opts.Bool(s.Log || s.max == 0)
+	// ECharts would label both ends, however odd the numbers there.
+	round := func(end float64) types.Bool {
+		return opts.Bool(s.Log || slices.ContainsFunc(a.ticks, func(t tick) bool { return t.value == end }))
+	}
+	axis.AxisLabel.ShowMinLabel, axis.AxisLabel.ShowMaxLabel = round(s.min), round(s.max)
 	return axis
 }
 

@@ -82,7 +82,8 @@
     const dataZoom = { filterMode: chart.rows ? "filter" : "none", yAxisIndex: o.yAxis.length > 1 ? false : 0 };
     o.toolbox = { top: -2, right: 10, itemSize: 13, showTitle: false, feature: { dataZoom } };
     for (const axis of [o.xAxis[0], o.yAxis[0]]) {
-      axis.nameTextStyle = { color: ink };
+      axis.nameTextStyle = { color: ink, lineHeight: 14 };
+      axis.axisLabel.lineHeight = axis.axisLabel.fontSize + 2;
       axis.axisTick = { show: false };
       if (axis.type == "category") axis.axisLabel.interval = 0;
       else axis.axisLabel.formatter = number;

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // painter draws on a gonum canvas in the layout's coordinates, where y runs downwards.
@@ -27,11 +28,15 @@ func (p painter) path(points []xy) vg.Path {
 	return path
 }
 
-func (p painter) fill(colour rgb, opacity float64, points []xy) {
+func (p painter) outline(points []xy) vg.Path {
 	path := p.path(points)
 	path.Close()
+	return path
+}
+
+func (p painter) fill(colour rgb, opacity float64, points []xy) {
 	p.canvas.SetColor(colour.with(opacity))
-	p.canvas.Fill(path)
+	p.canvas.Fill(p.outline(points))
 }
 
 func (p painter) line(colour rgb, width float64, points ...xy) {
@@ -42,26 +47,38 @@ func (p painter) line(colour rgb, width float64, points ...xy) {
 
 func (p painter) curve(g group, points ...xy) {
 	if g.dashed() {
-		p.canvas.SetLineDash([]vg.Length{6, 3}, 0)
+		p.canvas.SetLineDash([]vg.Length{5, 4}, 0)
 		defer p.canvas.SetLineDash(nil, 0)
 	}
 	p.line(g.colour(), lineWidth, points...)
 }
 
-func (p painter) dot(g group, at xy, r, opacity float64) {
-	switch x, y, reach := at.x, at.y, 1.3*r; g.marker() {
-	case triangle:
-		p.fill(g.colour(), opacity, []xy{{x, y - reach}, {x + reach, y + r}, {x - reach, y + r}})
-	case diamond:
-		p.fill(g.colour(), opacity, []xy{{x, y - reach}, {x + reach, y}, {x, y + reach}, {x - reach, y}})
-	default:
-		var path vg.Path
-		path.Move(p.point(xy{x + r, y}))
-		path.Arc(p.point(at), vg.Length(r), 0, 2*math.Pi)
-		path.Close()
-		p.canvas.SetColor(g.colour().with(opacity))
-		p.canvas.Fill(path)
+// markers draws dots as one path.
+func (p painter) markers(g group, r, opacity float64, centres ...xy) {
+	p.canvas.SetColor(g.colour().with(opacity))
+	var path vg.Path
+	if _, isSVG := p.canvas.(*vgsvg.Canvas); isSVG && g.marker() == circle {
+		// With round caps, a stroke of no length is a disc in a sixth of the bytes.
+		for _, at := range centres {
+			path = append(path, p.outline([]xy{at})...)
+		}
+		p.canvas.SetLineWidth(vg.Length(2 * r))
+		p.canvas.Stroke(path)
+		return
 	}
+	corners := map[marker]int{triangle: 3, diamond: 4, circle: 24}[g.marker()]
+	if g.marker() != circle {
+		r *= 1.3 // to look as large as a disc
+	}
+	for _, at := range centres {
+		points := make([]xy, corners)
+		for i := range points {
+			sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(corners))
+			points[i] = xy{at.x + r*sin, at.y - r*cos}
+		}
+		path = append(path, p.outline(points)...)
+	}
+	p.canvas.Fill(path)
 }
 
 func (p painter) image(area box, picture image.Image) {

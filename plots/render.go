@@ -63,8 +63,7 @@ type Output struct {
 	HTML     string // a fragment of a page; a chart's shows its still picture until the live one is ready
 	Markdown string
 	Plain    string
-	SVG      string // a chart has either SVG or PNG
-	PNG      []byte
+	SVG      string
 }
 
 // Embed returns the figure ready to be placed in a notebook or a page.

@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 )
@@ -38,7 +39,7 @@ func (s still) drawLegend() {
 			case len(s.curves) > 0:
 				s.curve(e.group, xy{e.left, y}, xy{right, y})
 			case len(s.dots) > 0:
-				s.dot(e.group, xy{right - 6, y}, 4.5, 1)
+				s.markers(e.group, 4.5, 1, xy{right - 6, y})
 			default:
 				s.fill(e.group.colour(), 1, rectangle(e.left, y-5, right, y+5))
 			}
@@ -88,7 +89,7 @@ func (s still) drawMarks() {
 		}
 		s.fill(colour, opacity, points)
 		if shape.style == solid && !s.y.categorical() { // parts a histogram's bars
-			s.line(paper, 0.5, points[1], points[2])
+			s.line(paper, 0.6, points[0], points[3])
 		}
 	}
 	for _, c := range s.curves {
@@ -100,16 +101,30 @@ func (s still) drawMarks() {
 			s.curve(c.group, points...)
 		}
 	}
-	for _, d := range s.dots {
-		s.dot(d.group, s.at(d.xy), s.dotRadius, s.dotOpacity)
+	s.drawDots()
+	for _, m := range s.margins {
+		s.text(smallStyle, xy{chartWidth - padding, s.at(xy{s.x.min, m.y}).y}, middleRight, m.text)
+	}
+}
+
+// drawDots paints in layers of one path per group: short to write, and still darker where dots pile up.
+func (s still) drawDots() {
+	const layers = 30
+	for layer := range slices.Chunk(s.dots, len(s.dots)/layers+1) {
+		centres := make([][]xy, len(s.groups))
+		for _, d := range layer {
+			centres[d.group] = append(centres[d.group], s.at(d.xy))
+		}
+		for g, points := range centres {
+			if len(points) > 0 {
+				s.markers(group(g), s.dotRadius, s.dotOpacity, points...)
+			}
+		}
 	}
 	for i := range s.dots {
 		if label, ok := s.dotLabels[i]; ok {
 			s.text(smallStyle, xy{label.box.left, label.box.top}, topLeft, label.text)
 		}
-	}
-	for _, m := range s.margins {
-		s.text(smallStyle, xy{chartWidth - padding, s.at(xy{s.x.min, m.y}).y}, middleRight, m.text)
 	}
 }
 

@@ -32,9 +32,6 @@ func send(id string, out plots.Output) error {
 			data[mime] = text
 		}
 	}
-	if out.PNG != nil {
-		data[protocol.MIMEImagePNG] = out.PNG
-	}
 	sending.Lock()
 	defer sending.Unlock()
 	gonbui.SendData(&protocol.DisplayData{Data: data, DisplayID: id})
