@@ -177,7 +177,7 @@ func TestLabelsStayAsTyped(t *testing.T) {
 		f := gallery()[name]
 		texts := svgTexts(t, f)
 		live := liveData(t, f)
-		liveNames := append(live.Options.XAxis[0].Data, live.Options.YAxis[0].Data...)
+		liveNames := slices.Concat(live.Options.XAxis[0].Data, live.Options.YAxis[0].Data)
 		for _, want := range append(rawIDs, markup) {
 			if !slices.Contains(texts, want) || !slices.Contains(liveNames, want) {
 				t.Errorf("%s lacks %q: still %q, live %q", name, want, texts, liveNames)
