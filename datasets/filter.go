@@ -1,0 +1,121 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// filter selects events. Its String holds all its settings, because it goes into the store's keys.
+type filter interface {
+	fmt.Stringer
+	keeps(l *Log) (func(event int) bool, error)
+}
+
+// KCore keeps the largest part of the log in which every user and every item has at least k positive events.
+func (s Source) KCore(k int) Source { return s.with(kCore(k)) }
+
+// SampleUsers keeps n users drawn at random, or all if there are no more.
+// With one seed, a larger sample contains a smaller one.
+func (s Source) SampleUsers(n int, seed uint64) Source { return s.with(userSample{n, seed}) }
+
+// Between keeps the events at or after from, and before to. A zero time leaves that end open.
+func (s Source) Between(from, to time.Time) Source { return s.with(window{from, to}) }
+
+func (s Source) with(f filter) Source {
+	s.filters = append(slices.Clone(s.filters), f)
+	return s
+}
+
+// applyFilters returns the filtered log and, for each filter, the events of its input that it kept.
+func applyFilters(l *Log, filters []filter) (*Log, [][]int32, error) {
+	var kept [][]int32
+	for _, f := range filters {
+		keeps, err := f.keeps(l)
+		if err != nil {
+			return nil, nil, err
+		}
+		var events []int32
+		for event := range l.Len() {
+			if keeps(event) {
+				events = append(events, int32(event))
+			}
+		}
+		if len(events) == 0 {
+			return nil, nil, fmt.Errorf("the filter %q leaves none of the %d events", f, l.Len())
+		}
+		l, kept = pickEvents(l, events), append(kept, events)
+	}
+	return l, kept, nil
+}
+
+type kCore int
+
+func (k kCore) String() string { return fmt.Sprintf("%d-core", int(k)) }
+
+func (k kCore) keeps(l *Log) (func(int) bool, error) {
+	if k < 1 {
+		return nil, fmt.Errorf("KCore needs k of at least 1, not %d", int(k))
+	}
+	keeps := func(int) bool { return true }
+	// Dropping a user can put an item below k, and the other way round: repeat until nothing changes.
+	for before := -1; ; {
+		byUser, byItem := make([]kCore, l.Users.Len()+1), make([]kCore, l.Items.Len()+1)
+		left := 0
+		for event := range l.Len() {
+			if l.Positive(event) && keeps(event) {
+				byUser[l.User[event]]++
+				byItem[l.Item[event]]++
+				left++
+			}
+		}
+		keeps = func(event int) bool { return byUser[l.User[event]] >= k && byItem[l.Item[event]] >= k }
+		if left == before {
+			return keeps, nil
+		}
+		before = left
+	}
+}
+
+type userSample struct {
+	n    int
+	seed uint64
+}
+
+func (s userSample) String() string { return fmt.Sprintf("sample of %d users (seed %d)", s.n, s.seed) }
+
+func (s userSample) keeps(l *Log) (func(int) bool, error) {
+	if s.n < 1 {
+		return nil, fmt.Errorf("SampleUsers needs at least 1 user, not %d", s.n)
+	}
+	rank := rand.New(rand.NewPCG(s.seed, 0)).Perm(l.Users.Len())
+	return func(event int) bool { return rank[l.User[event]-1] < s.n }, nil
+}
+
+type window struct{ from, to time.Time }
+
+func (w window) String() string {
+	spell := func(t time.Time, open string) string {
+		switch {
+		case t.IsZero():
+			return open
+		case t.UnixMilli()%dayMillis == 0:
+			return t.UTC().Format(time.DateOnly)
+		default:
+			return t.UTC().Format(time.RFC3339Nano)
+		}
+	}
+	return "from " + spell(w.from, "the start") + " until " + spell(w.to, "the end")
+}
+
+func (w window) keeps(l *Log) (func(int) bool, error) {
+	if l.Time == nil {
+		return nil, errors.New("this log has no times, so Between cannot filter it")
+	}
+	from, to := w.from.UnixMilli(), w.to.UnixMilli()
+	return func(event int) bool {
+		return (w.from.IsZero() || l.Time[event] >= from) && (w.to.IsZero() || l.Time[event] < to)
+	}, nil
+}

@@ -1,0 +1,84 @@
+package datasets
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// TestMain keeps every test and example away from the user's folders and from the network.
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "datasets")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	for name, value := range map[string]string{"RECNB_STORE": dir, "RECNB_DATA": "../testdata/data", "RECNB_OFFLINE": "1", "RECNB_EFFORT": ""} {
+		if err := os.Setenv(name, value); err != nil {
+			log.Fatal(err)
+		}
+	}
+	m.Run()
+}
+
+// must panics on an error, which fails the test with the caller's line in the trace.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func same[T any](t failer, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func failsWith(t *testing.T, err error, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want one with %q", err, want)
+		}
+	}
+}
+
+func write(t testing.TB, path, content string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func fileOf(t testing.TB, content string) Source {
+	t.Helper()
+	return File(write(t, filepath.Join(t.TempDir(), "log.csv"), content))
+}
+
+// spell writes a log as "user: item item; user: item".
+func spell(l *Log) string {
+	var users []string
+	for user := int32(1); int(user) <= l.Users.Len(); user++ {
+		line := l.Users.ID(user) + ":"
+		from, to := l.Span(user)
+		for _, item := range l.Item[from:to] {
+			line += " " + l.Items.ID(item)
+		}
+		users = append(users, line)
+	}
+	return strings.Join(users, "; ")
+}
