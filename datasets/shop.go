@@ -18,7 +18,7 @@ type ShopSettings struct {
 
 	LongTail float64 // 0.7: the item of rank r is shown in proportion to r^-LongTail
 	Quality  float64 // 0.4: the standard deviation of the items' own appeal
-	Repeats  float64 // 0.02: how often a visited item is shown, relative to a new one
+	Repeats  float64 // 0.02: how often an item already visited is shown, relative to a new one
 
 	Taste        float64 // 1.2: the strength of the lasting taste for one brand; a price band has half
 	Interests    int     // 3: how many categories a shopper cares about at a time; at least 1
@@ -98,10 +98,10 @@ func checkShop(s ShopSettings) error {
 		name             string
 		value, low, high float64
 	}{
-		{"Shoppers", float64(s.Shoppers), 1, 1e7},
+		{"Shoppers", float64(s.Shoppers), 1, 1e6},
 		{"Items", float64(s.Items), 2 * float64(len(departments)), 1e7},
 		{"Visits", float64(s.Visits), minVisits, float64(s.Items / 2)},
-		{"Shoppers times Visits", float64(s.Shoppers) * float64(s.Visits), 1, 2e7},
+		{"Shoppers times Visits", float64(s.Shoppers) * float64(s.Visits), 1, 5e6},
 		{"LongTail", s.LongTail, 0, 2}, {"Quality", s.Quality, 0, 2}, {"Repeats", s.Repeats, 0, 1},
 		{"Taste", s.Taste, 0, 10}, {"Interests", float64(s.Interests), 1, float64(len(departments))},
 		{"Interest", s.Interest, 0, 10}, {"Focus", s.Focus, 0, 10}, {"Drift", s.Drift, 0, 1},

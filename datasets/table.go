@@ -102,7 +102,7 @@ func (t *table) addCell(line int, row []string, at int) error {
 		if date := t.columns[asDate]; date >= 0 && isTimeOfDay(cell) {
 			cell = row[date] + " " + cell
 		}
-		return t.times.add(line, cell, t.header[at])
+		return t.times.add(line, cell)
 	case asPosition:
 		position, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64)
 		t.positions = append(t.positions, position)
@@ -165,7 +165,7 @@ func parseRating(cell string) (rating float32, ok bool) {
 		cell = whole + "." + fraction
 	}
 	value, err := strconv.ParseFloat(cell, 32)
-	return float32(value), err == nil
+	return float32(value), err == nil && !math.IsInf(value, 0)
 }
 
 func (t *table) cellError(line, at int, err error) error {

@@ -29,8 +29,9 @@ const (
 // timeColumn reads a column of times. Dates such as 01/02/2024 are read both ways
 // until one of them, such as 13/02/2024, rules a way out.
 type timeColumn struct {
-	micros   []int64 // Unix microseconds, finer than a Log keeps, to sort by
-	notation notation
+	micros    []int64 // Unix microseconds, finer than a Log keeps, to sort by
+	notation  notation
+	firstLine int
 
 	dayFirst, monthFirst bool    // which way a date has proved
 	swapped              []int64 // micros as they are with the month first, from the first doubtful date on
@@ -40,7 +41,7 @@ type timeColumn struct {
 	layouts []string // for time.Parse; the last one that fitted comes first
 }
 
-func (c *timeColumn) add(line int, cell, columnName string) error {
+func (c *timeColumn) add(line int, cell string) error {
 	at, written, isNumber := parseNumericTime(cell, c.notation)
 	monthFirst := at
 	if !isNumber {
@@ -51,10 +52,7 @@ func (c *timeColumn) add(line int, cell, columnName string) error {
 		written = calendar
 	}
 	if c.notation == "" {
-		c.notation = written
-		if written == unixSeconds && at < 1e5*1e6 && strings.HasSuffix(plainName(columnName), "date") {
-			return fmt.Errorf("%q looks like a spreadsheet's count of days; save the dates as 2024-01-31", cell)
-		}
+		c.notation, c.firstLine = written, line
 	}
 	if written != c.notation {
 		return fmt.Errorf("%q reads as %s, and the first row as %s; write all times in one way", cell, written, c.notation)
@@ -69,8 +67,12 @@ func (c *timeColumn) add(line int, cell, columnName string) error {
 	return nil
 }
 
-// settle chooses between day and month first, or returns the line of a date that stays ambiguous.
+// settle chooses between day and month first, or returns the line of a time that stays ambiguous.
 func (c *timeColumn) settle() (line int, err error) {
+	// Spreadsheets count days from 1900, so these are the years 1982 to 2064.
+	if c.notation == unixSeconds && slices.Min(c.micros) >= 30_000*1e6 && slices.Max(c.micros) < 60_000*1e6 {
+		return c.firstLine, errors.New("the times look like a spreadsheet's count of days; save them as 2024-01-31 18:30:00")
+	}
 	if c.doubtLine != 0 && !c.dayFirst && !c.monthFirst {
 		return c.doubtLine, fmt.Errorf("the date %q is ambiguous: no row shows whether the day or the month comes first; "+
 			"write dates as 2024-01-31", c.doubtCell)
@@ -203,7 +205,7 @@ func isTimeOfDay(cell string) bool {
 // looksLikeTime reports whether a cell in a column of unusual name holds a date, or a Unix time under a fitting name.
 func looksLikeTime(columnName, cell string) bool {
 	var c timeColumn
-	if c.add(1, cell, "") != nil {
+	if c.add(1, cell) != nil {
 		return false
 	}
 	name := plainName(columnName)
