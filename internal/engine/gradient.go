@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/recnb/recnb/recnb/optimize"
+)
+
+// gradient sums one tensor's gradient over a step, for the touched rows only. A variable is a single row.
+type gradient struct {
+	width   int
+	place   []int32 // for each row, 1 + its index in touched; 0 if untouched
+	touched []int32
+	sums    []float32 // [len(touched), width]
+}
+
+func newGradient(rows, width int) *gradient {
+	return &gradient{width: width, place: make([]int32, rows)}
+}
+
+func (g *gradient) add(row int32, values []float32) {
+	if g.place[row] == 0 {
+		g.touched = append(g.touched, row)
+		g.place[row] = int32(len(g.touched))
+		g.sums = append(g.sums, values...)
+		return
+	}
+	gonum.Implementation{}.Saxpy(g.width, 1, values, 1, g.sums[int(g.place[row]-1)*g.width:], 1)
+}
+
+// apply updates the touched rows and starts a new sum.
+func (g *gradient) apply(update optimize.Update, l2 float32, weights, first, second []float32) {
+	for i, row := range g.touched {
+		from, to := int(row)*g.width, int(row+1)*g.width
+		sum := g.sums[i*g.width : (i+1)*g.width]
+		if l2 > 0 {
+			gonum.Implementation{}.Saxpy(g.width, l2, weights[from:to], 1, sum, 1)
+		}
+		update(weights[from:to], sum, first[from:to], second[from:to])
+		g.place[row] = 0
+	}
+	g.touched, g.sums = g.touched[:0], g.sums[:0]
+}
+
+// gradients holds a gradient for each tensor of a model, by name.
+type gradients map[string]*gradient
+
+func (p *Program[B]) newGradients(weights Weights) gradients {
+	all := gradients{}
+	for _, t := range weights {
+		if spec, ok := p.tables[t.Name]; ok {
+			all[t.Name] = newGradient(spec.rows, spec.Width)
+		} else {
+			all[t.Name] = newGradient(1, len(t.Floats))
+		}
+	}
+	return all
+}
+
+// collect adds the gradients that a training program returned for a batch. Padding gets none, so it stays zero.
+func (p *Program[B]) collect(into gradients, batch B, outputs [][]float32) {
+	for i, l := range p.lookups {
+		sum := into[l.table]
+		for slot, id := range l.ids(batch) {
+			if id > 0 {
+				sum.add(id, outputs[i][slot*sum.width:(slot+1)*sum.width])
+			}
+		}
+	}
+	for i, name := range p.learned {
+		into[name].add(0, outputs[len(p.lookups)+i])
+	}
+}

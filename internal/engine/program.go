@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/gomlx/core/autodiff"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/model"
+
+	"github.com/recnb/recnb/recnb/blocks"
+)
+
+// Program is a traced graph for batches of one shape. It holds no weights, so runs with other seeds can share it,
+// also at the same time.
+type Program[B any] struct {
+	graph     *graph.Graph
+	compile   func() error
+	feeds     map[string]func(*call[B]) any // the flat values of each graph parameter, by its name
+	tables    map[string]tableSpec
+	lookups   []lookup[B]
+	variables []*model.Variable
+	learned   []string // the variables whose gradients a training program returns
+	stateSize int
+	// initial guards store, whose variables are initialised anew for each seed.
+	initial sync.Mutex
+	store   *model.Store
+}
+
+type tableSpec struct {
+	blocks.Table
+	rows int
+}
+
+// lookup is one read of embedding rows.
+type lookup[B any] struct {
+	table string
+	ids   func(B) []int32
+	node  *graph.Node
+}
+
+// Trace builds a program that returns what build returns. It is compiled on first use.
+func Trace[B any](backend compute.Backend, build func(*Tracer[B]) []*graph.Node) (*Program[B], error) {
+	return trace(backend, false, func(t *Tracer[B]) []*graph.Node {
+		outputs := build(t)
+		t.bindVariables()
+		return outputs
+	})
+}
+
+// TraceTraining builds a program that returns the scalar loss, then its gradient for each lookup and variable.
+func TraceTraining[B any](backend compute.Backend, build func(*Tracer[B]) *graph.Node) (*Program[B], error) {
+	return trace(backend, true, func(t *Tracer[B]) []*graph.Node {
+		loss := build(t)
+		var learned []*graph.Node
+		for _, l := range t.program.lookups {
+			learned = append(learned, l.node)
+		}
+		for _, v := range t.bindVariables() {
+			learned = append(learned, v.NodeValue(t.Graph))
+			t.program.learned = append(t.program.learned, v.Path())
+		}
+		return append([]*graph.Node{loss}, autodiff.Gradient(loss, learned...)...)
+	})
+}
+
+func trace[B any](backend compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (_ *Program[B], err error) {
+	defer catch(&err)
+	// SplitMix64 is a few operations; GoMLX's default generator is hundreds, which XLA is slow to compile.
+	store := model.NewStore().WithRNGAlgorithm(compute.RNGSplitMix64)
+	g := graph.NewGraph(backend, "recnb")
+	p := &Program[B]{graph: g, store: store, feeds: map[string]func(*call[B]) any{}, tables: map[string]tableSpec{}}
+	t := &Tracer[B]{Graph: g, store: store, program: p, ids: map[*graph.Node]func(B) []int32{}}
+	model.SetStore(g, store)
+	store.SetTraining(g, training)
+	blocks.SetRowFeeder(g, t)
+	outputs := build(t)
+	if t.carried != nil {
+		outputs = append(outputs, t.carried)
+	}
+	p.compile = sync.OnceValue(func() (err error) {
+		defer catch(&err)
+		return g.Compile(outputs...)
+	})
+	return p, nil
+}
+
+// Compile compiles the program now, if that has not happened yet.
+func (p *Program[B]) Compile() error { return p.compile() }
+
+// catch turns a panic, which is how GoMLX reports a wrong graph, into an error.
+func catch(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+}
+
+func isRandomState(v *model.Variable) bool {
+	return strings.HasPrefix(v.Name(), model.RNGStateVariableName)
+}
+
+// fits reports whether the weights have every tensor that the program reads, in the right shape.
+func (p *Program[B]) fits(weights Weights) error {
+	check := func(name string, dims ...int) error {
+		if t := weights.Find(name); t == nil || t.Floats == nil || !slices.Equal(t.Dims, dims) {
+			return fmt.Errorf("the model needs weights %q of shape %v, and the trained ones have none", name, dims)
+		}
+		return nil
+	}
+	for _, l := range p.lookups {
+		if err := check(l.table, p.tables[l.table].rows, p.tables[l.table].Width); err != nil {
+			return err
+		}
+	}
+	for _, v := range p.variables {
+		if err := check(v.Path(), v.Shape().Dimensions...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// call is what a program's inputs are made from.
+type call[B any] struct {
+	weights Weights
+	batch   B
+	noise   uint64
+	state   []float32
+	rows    [][]float32 // room for each lookup
+}
+
+// Runner runs a program on one stream of batches. It is not safe for concurrent use; make one per goroutine.
+type Runner[B any] struct {
+	program *Program[B]
+	call    call[B]
+}
+
+// Runner returns a runner that reads the weights as they are at each call.
+func (p *Program[B]) Runner(weights Weights) (*Runner[B], error) {
+	if err := p.fits(weights); err != nil {
+		return nil, err
+	}
+	r := &Runner[B]{program: p, call: call[B]{weights: weights, state: make([]float32, p.stateSize)}}
+	for _, l := range p.lookups {
+		r.call.rows = append(r.call.rows, make([]float32, l.node.Shape().Size()))
+	}
+	return r, p.Compile()
+}
+
+// Run runs one batch and hands read the outputs, which are valid only during that call.
+func (r *Runner[B]) Run(batch B, read func(outputs [][]float32)) (err error) {
+	defer catch(&err)
+	g := r.program.graph
+	r.call.batch = batch
+	inputs := make([]compute.Buffer, g.NumParameters())
+	for i := range inputs {
+		parameter := g.GetParameterByHandle(graph.ParameterHandle(i))
+		flat := r.program.feeds[parameter.GetParameterName()](&r.call)
+		if inputs[i], err = g.Backend().BufferFromFlatData(0, flat, parameter.Shape()); err != nil {
+			return err
+		}
+		defer release(inputs[i].Finalize, &err)
+	}
+	results := g.RunWithBuffers(inputs, make([]bool, len(inputs)), 0)
+	outputs := make([][]float32, len(results))
+	for i, result := range results {
+		defer release(result.FinalizeAll, &err)
+		// The view lasts until the tensor is finalised.
+		tensors.MustConstFlatData(result, func(flat []float32) { outputs[i] = flat })
+	}
+	if r.program.stateSize > 0 {
+		copy(r.call.state, outputs[len(outputs)-1])
+		outputs = outputs[:len(outputs)-1]
+	}
+	read(outputs)
+	return nil
+}
+
+// release frees device memory now: Go's collector does not see its size, and would let it pile up.
+func release(finalize func() error, err *error) {
+	if failed := finalize(); *err == nil {
+		*err = failed
+	}
+}

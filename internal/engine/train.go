@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/recnb/recnb/recnb/metrics"
+	"github.com/recnb/recnb/recnb/optimize"
+)
+
+// Job is one model to train on one task.
+type Job[B any] struct {
+	Program  *Program[B] // from TraceTraining
+	Settings optimize.Settings
+	Seed     uint64
+	// Together is the number of batches that run side by side and make one step.
+	Together int
+	// Epoch returns the batches of an epoch, counted from 0, and their number. It must depend on nothing else.
+	Epoch func(epoch int) (int, iter.Seq[B])
+	// Validate scores the weights. The metric named Goal, where higher is better, picks the ones to keep.
+	Validate func(Weights) (metrics.Values, error)
+	Goal     string
+	Session
+}
+
+// Session connects a training run to its surroundings. Nothing in it changes the result.
+type Session struct {
+	Started     time.Time    // the curve's seconds count from here
+	Checkpoints Checkpoints  // may be nil
+	Observe     func(Status) // told of every step; may be nil
+}
+
+// Checkpoints keeps the state of an unfinished run.
+type Checkpoints interface {
+	Checkpoint(write func(io.Writer) error) error
+	Resume(read func(io.Reader) error) (bool, error)
+}
+
+// Status is where a run stands.
+type Status struct {
+	Epoch, Epochs int     // Epoch counts from 1
+	Done          float64 // the share of the run
+	Curve         []metrics.Check
+}
+
+// Outcome is a finished run.
+type Outcome struct {
+	Weights Weights
+	Curve   []metrics.Check
+	Best    int // index in Curve of the check whose weights were kept
+}
+
+// Train runs the job, from its last checkpoint if it has one.
+func Train[B any](job Job[B]) (Outcome, error) {
+	if err := job.Settings.Check(); err != nil {
+		return Outcome{}, err
+	}
+	state, err := start(job)
+	if err != nil {
+		return Outcome{}, err
+	}
+	before := state.Seconds
+	seconds := func() float64 { return before + time.Since(job.Started).Seconds() }
+	sums := job.Program.newGradients(state.weights)
+	for state.Epoch < state.End {
+		loss, err := trainEpoch(job, state, sums)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if state.Epoch++; state.Epoch == 1 || state.Epoch%job.Settings.CheckEvery == 0 || state.Epoch == state.End {
+			valid, err := job.Validate(state.weights)
+			if err != nil {
+				return Outcome{}, fmt.Errorf("validation after step %d: %w", state.Step, err)
+			}
+			state.record(metrics.Check{Epoch: state.Epoch, Seconds: seconds(), Loss: loss, Valid: valid}, job.Goal, job.Settings)
+		}
+		if state.Seconds = seconds(); job.Checkpoints != nil && state.Epoch < state.End {
+			if err := job.Checkpoints.Checkpoint(state.write); err != nil {
+				return Outcome{}, err
+			}
+		}
+	}
+	return Outcome{Weights: state.best, Curve: state.Curve, Best: state.Best}, nil
+}
+
+func start[B any](job Job[B]) (*state, error) {
+	weights, err := job.Program.InitialWeights(job.Seed)
+	if err != nil {
+		return nil, err
+	}
+	state := newState(weights, job.Settings)
+	if job.Checkpoints != nil {
+		_, err = job.Checkpoints.Resume(state.read)
+	}
+	return state, err
+}
+
+// trainEpoch returns the epoch's mean loss.
+func trainEpoch[B any](job Job[B], state *state, sums gradients) (float64, error) {
+	runners := make([]*Runner[B], job.Together) // new ones, so that no carried state crosses a checkpoint
+	for i := range runners {
+		var err error
+		if runners[i], err = job.Program.Runner(state.weights); err != nil {
+			return 0, err
+		}
+	}
+	count, batches := job.Epoch(state.Epoch)
+	noise := Stream(job.Seed, "dropout", state.Epoch)
+	done, total := 0, 0.0
+	for group := range prefetch(batches, job.Together) {
+		for _, runner := range runners {
+			runner.call.noise = noise.Uint64()
+		}
+		state.Step++
+		loss, err := differentiate(runners, group, sums)
+		if err == nil && (math.IsNaN(loss) || math.IsInf(loss, 0)) {
+			err = fmt.Errorf("the loss is %v; try a lower Rate", loss)
+		}
+		if err != nil {
+			return 0, fmt.Errorf("step %d, in epoch %d: %w", state.Step, state.Epoch+1, err)
+		}
+		at := float64(state.Epoch) + float64(done)/float64(count)
+		update := job.Settings.Optimizer.Step(state.Step, job.Settings.Rate*state.rateShare(at))
+		for i, t := range state.weights {
+			sums[t.Name].apply(update, float32(job.Settings.L2), t.Floats, state.first[i].Floats, state.second[i].Floats)
+		}
+		done, total = done+len(group), total+loss
+		if job.Observe != nil {
+			job.Observe(Status{Epoch: state.Epoch + 1, Epochs: state.End, Done: at / float64(state.End), Curve: state.Curve})
+		}
+	}
+	return total / float64(max(done, 1)), nil
+}
+
+// differentiate runs the batches side by side and returns the sum of their losses. It adds their gradients in the
+// order of the batches, so the result does not depend on which finishes first or on the number of cores.
+func differentiate[B any](runners []*Runner[B], batches []B, sums gradients) (float64, error) {
+	loss, failures := 0.0, make([]error, len(batches))
+	turn := make(chan struct{})
+	close(turn)
+	for i, batch := range batches {
+		mine, next := turn, make(chan struct{})
+		go func() {
+			defer close(next)
+			failures[i] = runners[i].Run(batch, func(outputs [][]float32) {
+				<-mine
+				loss += float64(outputs[0][0])
+				runners[i].program.collect(sums, batch, outputs[1:])
+			})
+			<-mine
+		}()
+		turn = next
+	}
+	<-turn
+	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil }); i >= 0 {
+		return 0, failures[i]
+	}
+	return loss, nil
+}
+
+// prefetch makes the batches in the background, while the device works, and groups them by size.
+func prefetch[B any](batches iter.Seq[B], size int) iter.Seq[[]B] {
+	return func(yield func([]B) bool) {
+		ready, stop := make(chan B, 2*size), make(chan struct{})
+		defer close(stop)
+		go func() {
+			defer close(ready)
+			for batch := range batches {
+				select {
+				case ready <- batch:
+				case <-stop:
+					return
+				}
+			}
+		}()
+		var group []B
+		for batch := range ready {
+			if group = append(group, batch); len(group) == size {
+				if !yield(group) {
+					return
+				}
+				group = nil
+			}
+		}
+		if len(group) > 0 {
+			yield(group)
+		}
+	}
+}
