@@ -53,11 +53,14 @@ func (r *reach) addFunction(f function) {
 	r.addDecls(found)
 	if f.isLiteral() {
 		r.label = "a function literal"
-		if len(found) == 0 {
+		switch {
+		case len(found) == 0:
 			r.distrust("the source of the function literal at %s:%d is not at hand, so it may use variables around it; use a top-level function or a struct", f.file, f.line)
-		} else if len(found) > 1 {
+		case len(found) > 1:
 			r.distrust("two function literals share line %d of %s; give each a line of its own", f.line, path.Base(f.file))
-		} else {
+		case strings.Contains(f.name, "[...]"):
+			r.distrust("a function literal lies in generic code whose type arguments cannot be seen; use a top-level function or a struct")
+		default:
 			r.content = append(r.content, "root "+found[0].resolved.hash)
 		}
 		return

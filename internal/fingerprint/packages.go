@@ -39,7 +39,7 @@ type file struct {
 }
 
 // decl is a function, a method, a type, a variable, a constant or an iota group, and also
-// a function literal or one statement of an init function.
+// a function literal or the body of an init function.
 type decl struct {
 	file     *file
 	kind     token.Token // FUNC, TYPE, VAR or CONST

@@ -8,7 +8,6 @@ import (
 	"go/token"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -74,7 +73,7 @@ var running = sync.OnceValues(func() (*program, error) {
 	_, thisFile, _, _ := runtime.Caller(0)
 	p.libraryDir = path.Join(thisFile, "../../..")
 	// GoNB names a cell's module after its folder. A program that a cell starts has the variable too.
-	if dir := os.Getenv("GONB_TMP_DIR"); dir != "" && filepath.Base(dir) == build.Path {
+	if dir := os.Getenv("GONB_TMP_DIR"); dir != "" && filepath.Base(dir) == path.Base(build.Path) {
 		p.cellDir = dir
 	}
 	info, err := os.Stat(executable())
@@ -190,7 +189,7 @@ func (p *program) versionParts(modules map[string]bool) []store.Part {
 		}
 	}
 	parts := []store.Part{{Name: "Go", Value: strings.Join(toolchain, " ")}}
-	for _, module := range slices.Sorted(maps.Keys(modules)) {
+	for _, module := range sortedKeys(modules) {
 		parts = append(parts, store.Part{Name: module, Value: cmp.Or(p.versionOf(module), "local")})
 	}
 	return parts

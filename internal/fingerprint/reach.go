@@ -49,7 +49,7 @@ func (p *program) unitOf(u use) *unit {
 func (r *reach) finish(name string) *unit {
 	if r.isLocal {
 		executable, err := r.program.executableHash()
-		r.content, r.err = []string{name, executable}, cmp.Or(r.err, err)
+		r.content, r.err = append(r.content, name, executable), cmp.Or(r.err, err)
 	}
 	slices.Sort(r.content)
 	r.hash = hashOf(slices.Compact(r.content)...)
@@ -67,7 +67,10 @@ func (r *reach) addDecls(decls []*decl) {
 		}
 		r.decls[d] = true
 		found := r.program.resolve(d)
-		r.content, r.err = append(r.content, found.hash), cmp.Or(r.err, found.err)
+		r.err = cmp.Or(r.err, found.err)
+		if d.file.pkg.origin != local { // local source is read only for what makes it volatile
+			r.content = append(r.content, found.hash)
+		}
 		if found.captured != "" {
 			r.distrust("a function literal uses the variable %s from the function around it; make that a constant, or a field of a struct", found.captured)
 		}

@@ -15,7 +15,7 @@ type use struct {
 
 // usesIn lists, in a stable order, the roots and what their interface and function slots hold.
 func usesIn(roots []any) []use {
-	w := walker{inside: map[visit]bool{}}
+	w := walker{walked: map[visit][]use{}}
 	for _, root := range roots {
 		w.held(reflect.ValueOf(root))
 	}
@@ -24,7 +24,7 @@ func usesIn(roots []any) []use {
 
 type walker struct {
 	uses   []use
-	inside map[visit]bool
+	walked map[visit][]use
 }
 
 // visit is a pointer, slice or map that has been walked.
@@ -39,10 +39,26 @@ func (w *walker) held(v reflect.Value) {
 	if !v.IsValid() {
 		return
 	}
-	if v.Kind() != reflect.Func || v.Type().Name() != "" {
+	if hasCode(v.Type()) {
 		w.uses = append(w.uses, use{typ: v.Type()})
 	}
 	w.value(v)
+}
+
+// hasCode reports whether t involves a declared type, unlike int, []any or func().
+func hasCode(t reflect.Type) bool {
+	if t.PkgPath() != "" {
+		return true
+	}
+	switch t.Kind() {
+	case reflect.Struct:
+		return true
+	case reflect.Map:
+		return hasCode(t.Key()) || hasCode(t.Elem())
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return hasCode(t.Elem())
+	}
+	return false
 }
 
 func (w *walker) value(v reflect.Value) {
@@ -60,26 +76,29 @@ func (w *walker) value(v reflect.Value) {
 	case reflect.Array:
 		w.items(v)
 	case reflect.Pointer:
-		if w.enter(v, 0) {
-			w.value(v.Elem())
-		}
+		w.once(v, 0, func(v reflect.Value) { w.value(v.Elem()) })
 	case reflect.Slice:
-		if w.enter(v, v.Len()) {
-			w.items(v)
-		}
+		w.once(v, v.Len(), w.items)
 	case reflect.Map:
-		if w.enter(v, 0) {
-			w.entries(v)
-		}
+		w.once(v, 0, w.entries)
 	}
 }
 
-// enter reports whether v refers to something that has not been walked yet.
-func (w *walker) enter(v reflect.Value, length int) bool {
+// once walks what v refers to the first time, and after that repeats what it found there.
+func (w *walker) once(v reflect.Value, length int, walk func(reflect.Value)) {
 	at := visit{v.Type(), v.Pointer(), length}
-	fresh := !v.IsNil() && !w.inside[at]
-	w.inside[at] = true
-	return fresh
+	if found, walked := w.walked[at]; walked || v.IsNil() {
+		w.uses = append(w.uses, found...)
+		return
+	}
+	w.walked[at] = nil
+	start := len(w.uses)
+	walk(v)
+	for _, u := range w.uses[start:] {
+		if !slices.Contains(w.walked[at], u) {
+			w.walked[at] = append(w.walked[at], u)
+		}
+	}
 }
 
 func (w *walker) items(v reflect.Value) {

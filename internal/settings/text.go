@@ -46,7 +46,7 @@ func formatScalar(v reflect.Value) string {
 		return strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits())
 	case v.Kind() == reflect.Bool:
 		return strconv.FormatBool(v.Bool())
-	case v.String() == none || strings.HasPrefix(v.String(), `"`):
+	case strings.EqualFold(strings.TrimSpace(v.String()), none) || strings.HasPrefix(v.String(), `"`):
 		return strconv.Quote(v.String())
 	}
 	return v.String()

@@ -31,7 +31,7 @@ func (w *Work) Changed() string {
 }
 
 // opaque matches values that would tell a reader nothing: hashes, and what does not fit a line.
-var opaque = regexp.MustCompile(`[0-9a-f]{16}|.{60}|\n`)
+var opaque = regexp.MustCompile(`(^|[^.0-9])[0-9a-f]{16}|.{60}|\n`)
 
 // differences lists the parts that changed. Parts that came or went are listed only if none
 // changed, since they mostly follow from a change: another loss brings its own settings and code.
