@@ -76,7 +76,8 @@ func (r *reach) addFunction(f function) {
 	case strings.Contains(f.name, "[...]"):
 		r.distrust("the type arguments of %s cannot be seen; call it from a top-level function that has none", r.label)
 	case strings.Contains(rest, "."): // a method expression, perhaps of a promoted method
-		r.addNamedType(k.path, strings.Trim(rest[:strings.Index(rest, ".")], "(*)"))
+		receiver, _, _ := strings.Cut(rest, ".")
+		r.addNamedType(k.path, strings.Trim(receiver, "(*)"))
 	case len(found) == 0 && (k.origin == library || k.origin == cell):
 		r.distrust("the source of %s is not at hand; use a top-level function or a struct", r.label)
 	}

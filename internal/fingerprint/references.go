@@ -111,8 +111,7 @@ func (r *resolver) composite(literal *ast.CompositeLit) {
 
 // localDeclaration is where a name is declared inside a function, or nil if it is not.
 // The parser's resolution falls short only for the keys of composite literals, where it may find too much.
-//
-//nolint:staticcheck // the alternative, go/types, would need the source of every dependency
+// The alternative, go/types, is too slow to run on the library in every cell.
 func (r *resolver) localDeclaration(name *ast.Ident) ast.Node {
 	if name.Obj == nil || name.Obj == r.decl.file.syntax.Scope.Lookup(name.Name) {
 		return nil

@@ -62,7 +62,7 @@ func (s *Store) load(key string) (Entry, bool, error) {
 	}
 	var m manifest
 	if json.Unmarshal(text, &m) != nil {
-		return Entry{}, false, nil
+		return Entry{}, false, nil //nolint:nilerr // damaged, so absent
 	}
 	entry := Entry{Key: key, Step: m.Step, Cached: true, Created: m.Created, Bytes: int64(len(text)), dir: dir}
 	for name, size := range m.Files {
