@@ -34,7 +34,11 @@ type kernelSpec struct {
 func (l *Lab) kernelSpec(s stack, ldflags string) kernelSpec {
 	literal := strings.NewReplacer("$", "$$").Replace
 	return kernelSpec{
-		Argv:        []string{s.tools.path(), "--kernel", "{connection_file}", "-go_work=" + l.Root},
+		Argv: []string{
+			s.tools.path(), "--kernel", "{connection_file}", "-go_work=" + l.Root,
+			// GoNB's log has false alarms at every start, and a cell's errors show in the cell.
+			"-logtostderr=false", "-log_file=" + os.DevNull, "-stderrthreshold=FATAL",
+		},
 		DisplayName: kernelName, Language: "go", InterruptMode: "message",
 		Env: map[string]string{
 			// With the toolchain itself on the PATH, go never has to look it up.
