@@ -33,6 +33,9 @@ func rootCommand() *cobra.Command {
 		labCommand(),
 		doctorCommand(),
 		runCommand(),
+		trainCommand(),
+		ablateCommand(),
+		storeCommand(),
 	)
 	return root
 }

@@ -119,15 +119,15 @@ func prunedReport(pruned store.Pruned, selection store.Selection) string {
 // parseAge is time.ParseDuration with days.
 func parseAge(text string) (time.Duration, error) {
 	number, inDays := strings.CutSuffix(strings.ToLower(text), "d")
-	unit := time.Duration(1)
+	unit := int64(1)
 	if inDays {
 		number, unit = number+"h", 24
 	}
 	age, err := time.ParseDuration(number)
-	if err != nil || age <= 0 || age > math.MaxInt64/unit {
+	if err != nil || age <= 0 || int64(age) > math.MaxInt64/unit {
 		return 0, fmt.Errorf("--older-than takes an age such as 30d or 12h, not %q", text)
 	}
-	return age * unit, nil
+	return time.Duration(int64(age) * unit), nil
 }
 
 func entryRows(entries []store.Entry) string {

@@ -9,7 +9,6 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
 
 	"github.com/recnb/recnb/recnb/blocks"
@@ -44,8 +43,8 @@ type lookup[B any] struct {
 }
 
 // Trace builds a program that returns what build returns. It is compiled on first use.
-func Trace[B any](backend compute.Backend, build func(*Tracer[B]) []*graph.Node) (*Program[B], error) {
-	return trace(backend, false, func(t *Tracer[B]) []*graph.Node {
+func Trace[B any](on compute.Backend, build func(*Tracer[B]) []*graph.Node) (*Program[B], error) {
+	return trace(on, false, func(t *Tracer[B]) []*graph.Node {
 		outputs := build(t)
 		t.bindVariables()
 		return outputs
@@ -53,8 +52,8 @@ func Trace[B any](backend compute.Backend, build func(*Tracer[B]) []*graph.Node)
 }
 
 // TraceTraining builds a program that returns the scalar loss, then its gradient for each lookup and variable.
-func TraceTraining[B any](backend compute.Backend, build func(*Tracer[B]) *graph.Node) (*Program[B], error) {
-	return trace(backend, true, func(t *Tracer[B]) []*graph.Node {
+func TraceTraining[B any](on compute.Backend, build func(*Tracer[B]) *graph.Node) (*Program[B], error) {
+	return trace(on, true, func(t *Tracer[B]) []*graph.Node {
 		loss := build(t)
 		var learned []*graph.Node
 		for _, l := range t.program.lookups {
@@ -68,11 +67,11 @@ func TraceTraining[B any](backend compute.Backend, build func(*Tracer[B]) *graph
 	})
 }
 
-func trace[B any](backend compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (_ *Program[B], err error) {
+func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (_ *Program[B], err error) {
 	defer catch(&err)
 	// SplitMix64 is a few operations; GoMLX's default generator is hundreds, which XLA is slow to compile.
 	store := model.NewStore().WithRNGAlgorithm(compute.RNGSplitMix64)
-	g := graph.NewGraph(backend, "recnb")
+	g := graph.NewGraph(on, "recnb")
 	p := &Program[B]{graph: g, store: store, feeds: map[string]func(*call[B]) any{}, tables: map[string]tableSpec{}}
 	t := &Tracer[B]{Graph: g, store: store, program: p, ids: map[*graph.Node]func(B) []int32{}}
 	model.SetStore(g, store)
@@ -122,67 +121,4 @@ func (p *Program[B]) fits(weights Weights) error {
 		}
 	}
 	return nil
-}
-
-// call is what a program's inputs are made from.
-type call[B any] struct {
-	weights Weights
-	batch   B
-	noise   uint64
-	state   []float32
-	rows    [][]float32 // room for each lookup
-}
-
-// Runner runs a program on one stream of batches. It is not safe for concurrent use; make one per goroutine.
-type Runner[B any] struct {
-	program *Program[B]
-	call    call[B]
-}
-
-// Runner returns a runner that reads the weights as they are at each call.
-func (p *Program[B]) Runner(weights Weights) (*Runner[B], error) {
-	if err := p.fits(weights); err != nil {
-		return nil, err
-	}
-	r := &Runner[B]{program: p, call: call[B]{weights: weights, state: make([]float32, p.stateSize)}}
-	for _, l := range p.lookups {
-		r.call.rows = append(r.call.rows, make([]float32, l.node.Shape().Size()))
-	}
-	return r, p.Compile()
-}
-
-// Run runs one batch and hands read the outputs, which are valid only during that call.
-func (r *Runner[B]) Run(batch B, read func(outputs [][]float32)) (err error) {
-	defer catch(&err)
-	g := r.program.graph
-	r.call.batch = batch
-	inputs := make([]compute.Buffer, g.NumParameters())
-	for i := range inputs {
-		parameter := g.GetParameterByHandle(graph.ParameterHandle(i))
-		flat := r.program.feeds[parameter.GetParameterName()](&r.call)
-		if inputs[i], err = g.Backend().BufferFromFlatData(0, flat, parameter.Shape()); err != nil {
-			return err
-		}
-		defer release(inputs[i].Finalize, &err)
-	}
-	results := g.RunWithBuffers(inputs, make([]bool, len(inputs)), 0)
-	outputs := make([][]float32, len(results))
-	for i, result := range results {
-		defer release(result.FinalizeAll, &err)
-		// The view lasts until the tensor is finalised.
-		tensors.MustConstFlatData(result, func(flat []float32) { outputs[i] = flat })
-	}
-	if r.program.stateSize > 0 {
-		copy(r.call.state, outputs[len(outputs)-1])
-		outputs = outputs[:len(outputs)-1]
-	}
-	read(outputs)
-	return nil
-}
-
-// release frees device memory now: Go's collector does not see its size, and would let it pile up.
-func release(finalize func() error, err *error) {
-	if failed := finalize(); *err == nil {
-		*err = failed
-	}
 }

@@ -29,9 +29,8 @@ func Causal(visible *Node) *Node {
 // SelfAttention replaces each vector by a weighted mean over the slots that it may see: x [B, L, D] and
 // visible [B, L, L] to [B, L, D]. It exposes the weights as "attention".
 func SelfAttention(scope *model.Scope, x, visible *Node, heads int) *Node {
-	q := splitHeads(Linear(scope.In("query"), x, x.Shape().Dim(2)), heads) // [B, H, L, D/H]
-	k := splitHeads(Linear(scope.In("key"), x, x.Shape().Dim(2)), heads)
-	v := splitHeads(Linear(scope.In("value"), x, x.Shape().Dim(2)), heads)
+	qkv := Split(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3)                                   // one product for all three maps
+	q, k, v := splitHeads(qkv[0], heads), splitHeads(qkv[1], heads), splitHeads(qkv[2], heads) // [B, H, L, D/H]
 
 	scores := DivScalar(Einsum("bhqd,bhkd->bhqk", q, k), math.Sqrt(float64(q.Shape().Dim(3))))
 	weights := softmaxOver(scores, InsertAxes(visible, 1)) // [B, H, L, L]

@@ -20,11 +20,11 @@ func HorizontalFilters(scope *model.Scope, x *Node, height, filters int) *Node {
 	return activation.Relu(Add(ReduceMax(responses, 1), bias))
 }
 
-// VerticalFilters takes learned weighted sums over the slots: [B, L, D] to [B, filters·D].
+// VerticalFilters takes learned weighted sums over the slots: [B, L, D] to [B, D·filters].
 // It exposes the weights as "vertical filters".
 func VerticalFilters(scope *model.Scope, x *Node, filters int) *Node {
 	weights := Weights(scope, x, "weights", filters, x.Shape().Dim(1))
 	Expose(scope, "vertical filters", weights, "filter", Slot)
-	sums := ReduceSum(Mul(InsertAxes(x, 1), ExpandAxes(weights, 0, 3)), 2) // [B, filters, D]
+	sums := Einsum("bld,fl->bdf", x, weights)
 	return Reshape(sums, x.Shape().Dim(0), -1)
 }

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recnb/recnb/datasets"
+	"github.com/recnb/recnb/internal/settings"
+	"github.com/recnb/recnb/recnb"
+	"github.com/recnb/recnb/recnb/metrics"
+	"github.com/recnb/recnb/recnb/models"
+)
+
+// experiment is the flags that choose a task and a model.
+type experiment struct {
+	data, model, task string
+	negatives         int
+	changes           []string
+}
+
+func (e *experiment) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&e.data, "data", "", "a data set (ml-100k, ml-1m, beauty, lastfm, yoochoose-100k, shop) or a `file`")
+	flags.StringVar(&e.model, "model", "", "one of "+strings.Join(models.Names(), ", "))
+	flags.StringVar(&e.task, "task", "next-item", "what to predict")
+	flags.IntVar(&e.negatives, "negatives", 0, "rank against `N` sampled items, not all")
+	flags.StringArrayVar(&e.changes, "set", nil, "change a setting of the model, as `Field=value`; repeatable")
+	cobra.CheckErr(cmd.MarkFlagRequired("data"))
+	cobra.CheckErr(cmd.MarkFlagRequired("model"))
+}
+
+func (e *experiment) open(source datasets.Source) (recnb.Task, recnb.Model, error) {
+	if !strings.EqualFold(e.task, "next-item") {
+		return recnb.Task{}, nil, fmt.Errorf("there is no task %q; the only task is next-item", e.task)
+	}
+	model, err := models.ByName(e.model)
+	if err != nil {
+		return recnb.Task{}, nil, err
+	}
+	for _, change := range e.changes {
+		field, value, found := strings.Cut(change, "=")
+		if !found {
+			return recnb.Task{}, nil, fmt.Errorf("--set takes Field=value, not %q", change)
+		}
+		if err := settings.Set(model, field, value); err != nil {
+			return recnb.Task{}, nil, err
+		}
+	}
+	return recnb.NextItem(source).Negatives(e.negatives), model, nil
+}
+
+// report is what train prints with --json.
+type report struct {
+	Model      string            `json:"model"`
+	Loss       string            `json:"loss,omitempty"`
+	Backend    string            `json:"backend"`
+	Protocol   string            `json:"protocol"`
+	Key        string            `json:"key"`
+	Seed       int               `json:"seed"`
+	Seconds    float64           `json:"seconds"`
+	Cached     bool              `json:"cached"`
+	Parameters int               `json:"parameters"`
+	Settings   map[string]string `json:"settings"`
+	Valid      metrics.Values    `json:"valid"`
+	Test       metrics.Values    `json:"test"`
+	Curve      []metrics.Check   `json:"curve"`
+}
+
+func newReport(r *recnb.Result) report {
+	chosen := map[string]string{}
+	for _, setting := range r.Settings {
+		chosen[setting.Name] = setting.Value
+	}
+	return report{r.Model, r.Loss, r.Backend, r.Protocol.String(), r.Key, r.Seed, r.Seconds, r.Cached, r.Parameters, chosen, r.Valid, r.Test, r.Curve}
+}
+
+func trainCommand() *cobra.Command {
+	var (
+		chosen experiment
+		seed   int
+		asJSON bool
+		save   string
+	)
+	cmd := &cobra.Command{
+		Use:   "train --data NAME|FILE --model NAME",
+		Short: "Train and evaluate one model",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			task, model, err := chosen.open(datasets.Open(chosen.data))
+			if err != nil {
+				return err
+			}
+			run := recnb.Train(task, model).Seed(seed)
+			result, err := run.Result()
+			if err == nil && save != "" {
+				err = run.Save(save)
+			}
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(newReport(result))
+			}
+			return recnb.Show(result.Table())
+		},
+	}
+	chosen.addFlags(cmd)
+	cmd.Flags().IntVar(&seed, "seed", 1, "of the weights, batches and negatives")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
+	cmd.Flags().StringVar(&save, "save", "", "write the trained model to a `file`")
+	return cmd
+}

@@ -1,0 +1,89 @@
+package nextitem
+
+import (
+	"sync"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+// compiled holds a network's programs, each built on first use. They hold no weights, so all seeds of a model on one
+// task share it, also at the same time.
+type compiled struct {
+	network ranking.Network
+	sizes   Sizes
+	backend compute.Backend
+
+	encoder    func() (*engine.Program[*example], error)
+	catalog    func() (*engine.Program[struct{}], error)
+	multiplier lazyProgram[factors]
+	trainer    lazyProgram[*example]
+}
+
+// lazyProgram keeps the program of the first call to get.
+type lazyProgram[B any] struct {
+	once    sync.Once
+	program *engine.Program[B]
+	err     error
+}
+
+func (l *lazyProgram[B]) get(trace func() (*engine.Program[B], error)) (*engine.Program[B], error) {
+	l.once.Do(func() { l.program, l.err = trace() })
+	return l.program, l.err
+}
+
+// factors are the two sides of a block of scores.
+type factors struct{ queries, items []float32 }
+
+// compile prepares a network for a back end.
+func compile(network ranking.Network, sizes Sizes, backend compute.Backend) *compiled {
+	c := &compiled{network: network, sizes: sizes, backend: backend}
+	c.encoder = sync.OnceValues(func() (*engine.Program[*example], error) {
+		return engine.Trace(backend, func(t *engine.Tracer[*example]) []*graph.Node {
+			return []*graph.Node{encode(t, network, sizes, c.askShape())}
+		})
+	})
+	c.catalog = sync.OnceValues(func() (*engine.Program[struct{}], error) {
+		all := appendItems([]int32{0}, sizes.Items)
+		return engine.Trace(backend, func(t *engine.Tracer[struct{}]) []*graph.Node {
+			return []*graph.Node{candidates(t, network, sizes, func(struct{}) []int32 { return all }, len(all))}
+		})
+	})
+	return c
+}
+
+func (c *compiled) askShape() ranking.Shape {
+	return first(c.network.Batcher().Ask([]ranking.Question{{}})).Shape
+}
+
+// blockRows is the number of queries scored at once, so that a block of scores is about 8 MB whatever the catalogue.
+func (c *compiled) blockRows() int { return min(max((2<<20)/(c.sizes.Items+1), 16), 256) }
+
+func (c *compiled) training(shape ranking.Shape, s *sampler) (*engine.Program[*example], error) {
+	return c.trainer.get(func() (*engine.Program[*example], error) {
+		return engine.TraceTraining(c.backend, func(t *engine.Tracer[*example]) *graph.Node {
+			return meanLoss(t, c.network, c.sizes, shape, s)
+		})
+	})
+}
+
+func (c *compiled) product(width int) (*engine.Program[factors], error) {
+	return c.multiplier.get(func() (*engine.Program[factors], error) {
+		return engine.Trace(c.backend, func(t *engine.Tracer[factors]) []*graph.Node {
+			queries := t.Floats(func(f factors) []float32 { return f.queries }, c.blockRows(), width)
+			items := t.Floats(func(f factors) []float32 { return f.items }, c.sizes.Items+1, width)
+			return []*graph.Node{graph.Einsum("qd,nd->qn", queries, items)}
+		})
+	})
+}
+
+// first returns the first value of a sequence, or the zero value.
+func first[T any](values func(yield func(T) bool)) (value T) {
+	for value = range values {
+		break
+	}
+	return value
+}

@@ -1,0 +1,141 @@
+package nextitem
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/recnb/recnb/datasets"
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+// timeline is one user's events that the task uses.
+type timeline struct {
+	user    int32 // in the log
+	events  []int32
+	trained int // the first so many events are training events
+}
+
+// Prepare splits a log into training histories and held-out cases. It also returns each case's event in the log,
+// the validation cases first.
+func Prepare(log *datasets.Log, split datasets.Split, limits Limits) (*Data, []int32, error) {
+	parts, err := split.Assign(log)
+	if err != nil {
+		return nil, nil, err
+	}
+	timelines, err := timelinesOf(log, parts)
+	if err != nil {
+		return nil, nil, err
+	}
+	hide, err := behavioursToHide(log, limits.Without)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := &Data{Newest: limits.Newest, Names: Names{UserIDs: []string{""}}, All: ranking.Histories{Ends: []int32{0}}}
+	numbers := d.numberItems(log, timelines)
+	var validEvents, testEvents []int32
+	for i, t := range timelines {
+		d.UserIDs = append(d.UserIDs, log.Users.ID(t.user))
+		for place, event := range t.events {
+			d.All.Events = append(d.All.Events, numbers[log.Item[event]])
+			if hide != nil {
+				d.Hidden = append(d.Hidden, hide[log.Behaviour[event]])
+			}
+			switch c := (Case{int32(i + 1), int32(place)}); {
+			case place == 0: // nothing to predict it from
+			case parts[event] == datasets.Valid:
+				d.Valid, validEvents = append(d.Valid, c), append(validEvents, event)
+			case parts[event] == datasets.Test:
+				d.Test, testEvents = append(d.Test, c), append(testEvents, event)
+			}
+		}
+		d.All.Ends = append(d.All.Ends, int32(len(d.All.Events)))
+	}
+	d.takeTraining(timelines)
+	if len(d.Train.Events) == 0 || len(d.Valid) == 0 || len(d.Test) == 0 {
+		return nil, nil, fmt.Errorf("the split %q leaves %d training events, %d validation cases and %d test cases; "+
+			"a user needs at least 3 events to give all three", split, len(d.Train.Events), len(d.Valid), len(d.Test))
+	}
+	return d, slices.Concat(validEvents, testEvents), nil
+}
+
+// timelinesOf lists the users with training events in the order of their first one, and then the others.
+func timelinesOf(log *datasets.Log, parts []datasets.Part) ([]timeline, error) {
+	var warm, cold []timeline
+	for user := int32(1); int(user) <= log.Users.Len(); user++ {
+		t := timeline{user: user}
+		for event, to := log.Span(user); event < to; event++ {
+			if !log.Positive(event) || parts[event] == datasets.Unused {
+				continue
+			}
+			if t.events = append(t.events, int32(event)); parts[event] == datasets.Train {
+				if t.trained++; t.trained < len(t.events) {
+					return nil, fmt.Errorf("the split trains on an event of user %s that follows a held-out one", log.Users.ID(user))
+				}
+			}
+		}
+		if t.trained > 0 {
+			warm = append(warm, t)
+		} else if len(t.events) > 0 {
+			cold = append(cold, t)
+		}
+	}
+	if log.Time != nil {
+		slices.SortStableFunc(warm, func(a, b timeline) int { return cmp.Compare(log.Time[a.events[0]], log.Time[b.events[0]]) })
+	}
+	return append(warm, cold...), nil
+}
+
+// behavioursToHide returns a flag for each of the log's behaviours, or nil if no name is given.
+func behavioursToHide(log *datasets.Log, names []string) ([]bool, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	if log.Behaviour == nil {
+		return nil, errors.New("this log has no behaviours to leave out")
+	}
+	hide := make([]bool, log.Behaviours.Len()+1)
+	for _, name := range names {
+		index, found := log.Behaviours.Index(name)
+		if !found {
+			return nil, fmt.Errorf("the log has no behaviour %q; it has %q", name, log.Behaviours.IDs()[1:])
+		}
+		hide[index] = true
+	}
+	return hide, nil
+}
+
+// numberItems names the items that have training events, and returns their numbers by the log's index.
+func (d *Data) numberItems(log *datasets.Log, timelines []timeline) []int32 {
+	numbers := make([]int32, log.Items.Len()+1)
+	for _, t := range timelines {
+		for _, event := range t.events[:t.trained] {
+			numbers[log.Item[event]] = 1
+		}
+	}
+	d.ItemIDs, d.Titles = []string{""}, []string{""}
+	for item, trained := range numbers {
+		if trained > 0 {
+			numbers[item] = int32(len(d.ItemIDs))
+			d.ItemIDs, d.Titles = append(d.ItemIDs, log.Items.ID(int32(item))), append(d.Titles, log.Title(int32(item)))
+		}
+	}
+	d.Items = len(d.ItemIDs) - 1
+	d.All.Items = d.Items
+	return numbers
+}
+
+func (d *Data) takeTraining(timelines []timeline) {
+	var whole, limited [][]int32
+	for i, t := range timelines {
+		if t.trained > 0 {
+			end := Case{int32(i + 1), int32(t.trained)}
+			whole, limited = append(whole, d.Seen(end)), append(limited, d.Question(end).History)
+		}
+	}
+	unlimited := ranking.NewHistories(d.Items, whole...)
+	d.Users, d.Counts, d.UsersRepeat = len(whole), unlimited.Counts(), unlimited.Stats().UsersRepeat()
+	d.Train = ranking.NewHistories(d.Items, limited...)
+	d.Stats = d.Train.Stats()
+}

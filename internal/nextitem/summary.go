@@ -1,0 +1,69 @@
+package nextitem
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+// Summary is the little that is needed of Data to find a stored run and to describe its protocol.
+type Summary struct {
+	Sizes
+	Stats                 ranking.Stats
+	UsersRepeat           bool
+	ValidCases, TestCases int
+	// Of the test cases: those whose user or target has no training event, and those whose target is a repeat.
+	ColdUsers, ColdTargets, RepeatedTargets int
+	// Hashes of what training reads, of what evaluation reads, and of the cases with their candidates.
+	TrainingHash, EvaluationHash, CasesHash string
+}
+
+// Summarise counts and hashes the data.
+func Summarise(d *Data) Summary {
+	s := Summary{Sizes: d.Sizes, Stats: d.Stats, UsersRepeat: d.UsersRepeat, ValidCases: len(d.Valid), TestCases: len(d.Test)}
+	for _, c := range d.Test {
+		if int(c.User) > d.Users {
+			s.ColdUsers++
+		}
+		if d.Target(c) == 0 {
+			s.ColdTargets++
+		} else if slices.Contains(d.Seen(c), d.Target(c)) {
+			s.RepeatedTargets++
+		}
+	}
+	s.TrainingHash = hashOf(func(w io.Writer) {
+		_, _ = fmt.Fprintf(w, "%q %q %q %v", d.UserIDs[:d.Users+1], d.ItemIDs, d.Titles, d.UsersRepeat)
+		writeInts(w, d.Train.Ends, d.Train.Events)
+		for _, c := range d.checkedCases() {
+			question := d.Question(c)
+			writeInts(w, []int32{question.User, d.Target(c)}, question.History, d.Seen(c))
+		}
+	})
+	s.CasesHash = hashOf(func(w io.Writer) {
+		_, _ = fmt.Fprintf(w, "%q %q %v %v", d.UserIDs, d.ItemIDs, d.Valid, d.Test)
+		writeInts(w, d.All.Ends, d.All.Events, d.Counts)
+	})
+	s.EvaluationHash = hashOf(func(w io.Writer) {
+		_, _ = fmt.Fprint(w, s.CasesHash, d.Newest)
+		_ = binary.Write(w, binary.LittleEndian, d.Hidden)
+	})
+	return s
+}
+
+// hashOf hashes what write writes. Writing to a hash cannot fail.
+func hashOf(write func(io.Writer)) string {
+	sum := sha256.New()
+	write(sum)
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+func writeInts(w io.Writer, lists ...[]int32) {
+	for _, list := range lists {
+		_ = binary.Write(w, binary.LittleEndian, int64(len(list)))
+		_ = binary.Write(w, binary.LittleEndian, list)
+	}
+}

@@ -1,0 +1,73 @@
+package recnb
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/recnb/recnb/internal/backend"
+	"github.com/recnb/recnb/internal/fingerprint"
+	"github.com/recnb/recnb/internal/nextitem"
+	"github.com/recnb/recnb/internal/settings"
+	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+// Model is a pointer to a struct of settings that is also a ranking.Network or a ranking.Counter.
+// It may implement ranking.Adapter, ranking.Checker and Ablatable.
+type Model interface {
+	Name() string
+}
+
+// Setting is one of a model's settings, by its path, such as {"Negatives.Count", "256"}.
+type Setting = store.Part
+
+// noBackend is the back end of counted models.
+const noBackend = "none"
+
+// openModel is a model with its defaults filled in for a task. Runs with different seeds share it, and so share
+// its compiled programs.
+type openModel struct {
+	Model
+	*openTask
+	settings []Setting
+	backend  string
+	code     fingerprint.Code
+	engine   *nextitem.Model
+}
+
+func openModelOn(task *openTask, model Model) (*openModel, error) {
+	if value := reflect.ValueOf(model); model == nil || value.Kind() == reflect.Pointer && value.IsNil() {
+		return nil, errors.New("the model is nil")
+	}
+	m := &openModel{Model: settings.Clone(model), openTask: task, backend: noBackend}
+	err := nextitem.Settle(m.Model, task.Stats)
+	if err != nil {
+		return nil, err
+	}
+	if _, counted := model.(ranking.Counter); !counted {
+		if m.backend, err = backend.Name(); err != nil {
+			return nil, err
+		}
+	}
+	if m.engine, err = nextitem.NewModel(m.Model, task.Sizes, m.backend); err != nil {
+		return nil, err
+	}
+	var volatile string
+	m.settings, volatile = settings.Flatten(m.Model)
+	m.code, err = fingerprint.Of(m.Model, nextitem.NewModel)
+	m.code.Volatile = cmp.Or(m.code.Volatile, volatile)
+	return m, err
+}
+
+// step is the key of the model's run with a seed.
+func (m *openModel) step(seed int) store.Step {
+	parts := slices.Concat([]Setting{{Name: "the data", Value: m.TrainingHash}}, m.settings, m.code.Parts)
+	if m.backend != noBackend {
+		parts = append(parts, Setting{Name: "seed", Value: strconv.Itoa(seed)}, Setting{Name: "back end", Value: m.backend},
+			Setting{Name: "XLA plugin", Value: backend.Version()})
+	}
+	return store.Step{Kind: "run", Name: m.Name() + " on " + m.source.Name(), Parts: parts, Volatile: m.code.Volatile}
+}

@@ -1,0 +1,33 @@
+package models
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/recnb/recnb/recnb"
+)
+
+var catalogue = map[string]func() recnb.Model{
+	"popularity": func() recnb.Model { return NewPopularity() },
+	"itemknn":    func() recnb.Model { return NewItemKNN() },
+	"sasrec":     func() recnb.Model { return NewSASRec() },
+	"markov":     func() recnb.Model { return NewMarkov() },
+	"fpmc":       func() recnb.Model { return NewFPMC() },
+	"gru4rec":    func() recnb.Model { return NewGRU4Rec() },
+	"caser":      func() recnb.Model { return NewCaser() },
+	"bert4rec":   func() recnb.Model { return NewBERT4Rec() },
+}
+
+// Names lists the names that ByName takes.
+func Names() []string { return slices.Sorted(maps.Keys(catalogue)) }
+
+// ByName returns a model at its defaults, such as "sasrec".
+func ByName(name string) (recnb.Model, error) {
+	build, found := catalogue[strings.ToLower(name)]
+	if !found {
+		return nil, fmt.Errorf("there is no model %q; the models are %s", name, strings.Join(Names(), ", "))
+	}
+	return build(), nil
+}

@@ -1,0 +1,243 @@
+package recnbtest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/internal/nextitem"
+	"github.com/recnb/recnb/internal/settings"
+	"github.com/recnb/recnb/recnb"
+	"github.com/recnb/recnb/recnb/metrics"
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+const onlyNetworks = "does not apply to a counted model"
+
+// questionsOfLength returns a random question of each length.
+func questionsOfLength(lengths ...int) []ranking.Question {
+	random := rand.New(rand.NewPCG(3, 4))
+	questions := make([]ranking.Question, len(lengths))
+	for i, length := range lengths {
+		questions[i].User = 1 + random.Int32N(users)
+		for range length {
+			questions[i].History = append(questions[i].History, 1+random.Int32N(items))
+		}
+	}
+	return questions
+}
+
+func mixedQuestions() []ranking.Question { return questionsOfLength(3, 0, 1, 17, 2, 5, 60, 4, 9, 1) }
+
+// same allows for the rounding of sums that are taken in another order.
+func same(a, b [][]float32, cause string) error {
+	for i := range a {
+		for item := range a[i] {
+			if x, y := float64(a[i][item]), float64(b[i][item]); !(math.Abs(x-y) <= 1e-3*max(1, math.Abs(x))) {
+				return fmt.Errorf("%s changed a score from %.5g to %.5g", cause, x, y)
+			}
+		}
+	}
+	return nil
+}
+
+// sameWhen compares the scores with and without tampering.
+func (s *subject) sameWhen(change func(*ranking.Batch), cause string, questions ...ranking.Question) error {
+	plain, err := s.scores(tampering{}, questions...)
+	if err != nil {
+		return err
+	}
+	changed, err := s.scores(tampering{batch: change}, questions...)
+	if err != nil {
+		return err
+	}
+	return same(plain, changed, cause)
+}
+
+func padding(s *subject) (string, error) {
+	if s.probe == nil {
+		return onlyNetworks, nil
+	}
+	garbage := func(b *ranking.Batch) {
+		for slot, segment := range b.Segments {
+			if segment == 0 {
+				b.Items[slot], b.Ages[slot] = int32(1+slot%items), 1
+			}
+		}
+	}
+	if err := s.sameWhen(garbage, "garbage in padded slots", mixedQuestions()...); err != nil {
+		return "", err
+	}
+	plain, plainErr := s.fit(s.planted, tampering{epochs: 1, frozen: true})
+	changed, changedErr := s.fit(s.planted, tampering{epochs: 1, frozen: true, batch: garbage})
+	if err := errors.Join(plainErr, changedErr); err != nil {
+		return "", err
+	}
+	if x, y := plain.Curve[0].Loss, changed.Curve[0].Loss; math.Abs(x-y) > 1e-6*math.Abs(x) {
+		return "", fmt.Errorf("garbage in padded slots changed the loss from %v to %v", x, y)
+	}
+	return "garbage in padded slots changes no score and no loss", nil
+}
+
+func batchIndependence(s *subject) (string, error) {
+	// So many that lanes and rows are used more than once.
+	questions := slices.Repeat(mixedQuestions(), 30)
+	together, err := s.scores(tampering{}, questions...)
+	if err != nil {
+		return "", err
+	}
+	for i := 0; i < len(questions); i += 29 {
+		alone, err := s.scores(tampering{}, questions[i])
+		if err == nil {
+			err = same(alone, together[i:i+1], "the rest of the batch")
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return "a history scores the same alone and in a crowd", nil
+}
+
+func shortHistories(s *subject) (string, error) {
+	lengths := make([]int, 203)
+	for i := range lengths {
+		lengths[i] = i
+	}
+	all, err := s.scores(tampering{}, questionsOfLength(lengths...)...)
+	if err != nil {
+		return "", err
+	}
+	for length, scores := range all {
+		if err := nextitem.CheckFinite(scores); err != nil {
+			return "", fmt.Errorf("for a history of %d items, %w", length, err)
+		}
+	}
+	return fmt.Sprintf("finite scores for 0 to %d items", len(lengths)-1), nil
+}
+
+// causality applies to a model that is trained to predict at every slot: it must not see the answer in the next one.
+func causality(s *subject) (string, error) {
+	if s.probe == nil {
+		return onlyNetworks, nil
+	}
+	_, batches := s.probe.Batcher().Epoch(s.planted.Train, rand.New(rand.NewPCG(1, 1)))
+	for b := range batches {
+		if !b.EverySlot {
+			return "does not apply: the model does not predict at every slot", nil
+		}
+		break
+	}
+	future := func(b *ranking.Batch) {
+		last := int(b.Slots[slices.Index(b.Places, 0)])
+		for slot := last + 1; slot%b.Length > 0 && slot <= last+3; slot++ {
+			b.Items[slot], b.Ages[slot], b.Segments[slot] = int32(slot%items+1), 1, b.Segments[last]
+		}
+	}
+	return "later items change no earlier output", s.sameWhen(future, "a later item", questionsOfLength(2)...)
+}
+
+func repeatability(s *subject) (string, error) {
+	first, firstErr := s.fit(s.planted, tampering{epochs: 2})
+	second, secondErr := s.fit(s.planted, tampering{epochs: 2})
+	if err := errors.Join(firstErr, secondErr); err != nil {
+		return "", err
+	}
+	for i, a := range first.Weights {
+		if b := second.Weights[i]; !slices.Equal(a.Floats, b.Floats) || !slices.Equal(a.Ints, b.Ints) {
+			return "", fmt.Errorf("two runs with one seed gave different weights in %q", a.Name)
+		}
+	}
+	return "one seed gives the same weights twice", nil
+}
+
+func finiteGradients(s *subject) (string, error) {
+	ragged, err := split(raggedLog())
+	if err != nil {
+		return "", err
+	}
+	outcome, err := s.fit(ragged, tampering{epochs: 1})
+	if err != nil {
+		return "", err
+	}
+	if at := slices.IndexFunc(outcome.Weights, func(t *engine.Tensor) bool { return nextitem.CheckFinite(t.Floats) != nil }); at >= 0 {
+		return "", fmt.Errorf("after one epoch, %q is not finite", outcome.Weights[at].Name)
+	}
+	return "finite weights after an epoch on histories of 1 to 205 items", nil
+}
+
+func saveAndLoad(s *subject) (detail string, err error) {
+	dir, err := os.MkdirTemp("", "recnbtest")
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	brief := settings.Clone(s.model)
+	_ = settings.Set(brief, "Epochs", "1") // a model without the setting trains in full
+	run, path := recnb.Train(recnb.NextItem(plantedLog()), brief), filepath.Join(dir, "model.safetensors")
+	if err := run.Save(path); err != nil {
+		return "", err
+	}
+	trained, trainedErr := run.Trained()
+	loaded, loadedErr := recnb.Load(path, s.model)
+	if err := errors.Join(trainedErr, loadedErr); err != nil {
+		return "", err
+	}
+	before, beforeErr := trained.Scores("7", "3", "4", "5")
+	after, afterErr := loaded.Scores("7", "3", "4", "5")
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return "", err
+	}
+	return "a loaded model scores alike", same([][]float32{before}, [][]float32{after}, "saving and loading")
+}
+
+func (s *subject) testHitRate(data *nextitem.Data, outcome engine.Outcome) (float64, error) {
+	score, err := s.engine.Scorer(outcome.Weights)
+	if err != nil {
+		return 0, err
+	}
+	ranked, err := nextitem.Evaluate(score, data, data.Test, nextitem.Rules{})
+	return metrics.HR(10).Mean(ranked.Ranks), err
+}
+
+// chance is the HR@10 of guessing.
+const chance = 10.0 / items
+
+func floorOnPlanted(s *subject) (string, error) {
+	outcome, err := s.trained()
+	if err != nil {
+		return "", err
+	}
+	floor := 0.8
+	if s.ignoresHistory {
+		floor = 2 * chance
+	}
+	rate, err := s.testHitRate(s.planted, outcome)
+	detail := fmt.Sprintf("HR@10 is %.3f; the floor is %.3f", rate, floor)
+	if err == nil && rate < floor {
+		err = errors.New("it did not find the planted rule: " + detail)
+	}
+	return detail, err
+}
+
+func ceilingOnNoise(s *subject) (string, error) {
+	noise, err := split(noiseLog())
+	if err != nil {
+		return "", err
+	}
+	outcome, err := s.fit(noise, tampering{})
+	if err != nil {
+		return "", err
+	}
+	ceiling := chance + 4*math.Sqrt(chance*(1-chance)/users)
+	rate, err := s.testHitRate(noise, outcome)
+	detail := fmt.Sprintf("HR@10 is %.3f; the ceiling is %.3f", rate, ceiling)
+	if err == nil && rate > ceiling {
+		err = errors.New("it predicts random items, so the answers leak: " + detail)
+	}
+	return detail, err
+}

@@ -1,0 +1,166 @@
+package recnb
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/recnb/recnb/plots"
+	"github.com/recnb/recnb/recnb/metrics"
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+// Result is a trained and evaluated run.
+type Result struct {
+	Model    string
+	Loss     string    // with its negatives; empty for a counted model
+	Settings []Setting // after defaults
+	Seed     int
+	Backend  string // that trained it: "xla:cpu", "xla:cuda", "go", or "none" for a counted model
+	Protocol Protocol
+
+	Key        string  // of the run in the store; see Stored
+	Cached     bool    // whether the weights were in the store already
+	Seconds    float64 // that it took to train, reading and compiling included
+	Parameters int
+	Curve      []metrics.Check // always against all items, whatever the protocol
+	BestEpoch  int             // whose weights were kept
+
+	// Valid and Test hold hr, ndcg and mrr at 1, 5, 10 and 20, and coverage, novelty and diversity at 10.
+	Valid, Test metrics.Values
+	// ValidRanks and TestRanks hold each case's rank, for any other metric or cutoff.
+	ValidRanks, TestRanks []int32
+	// TestUsers numbers the user of each test case, for statistics over users.
+	TestUsers []int32
+	// ShortCases counts the test cases that had fewer negatives than asked for, because too few items were left.
+	ShortCases int
+}
+
+// lossName names a network's loss and negatives, which matter as much as the network does.
+func lossName(model Model) string {
+	network, ok := model.(ranking.Network)
+	if !ok || network.Recipe().Loss == nil {
+		return ""
+	}
+	recipe := network.Recipe()
+	against := fmt.Sprintf("%d sampled", recipe.Negatives.Count)
+	switch n := recipe.Negatives; {
+	case n.Count == ranking.AllItems:
+		against = "all items"
+	case n.Count == 0:
+		against = "in-batch"
+	case n.InBatch:
+		against = "in-batch + " + against
+	}
+	return typeName(recipe.Loss) + ", " + against
+}
+
+// typeName is the name of a value's type, or of the type that it points to.
+func typeName[T any](value T) string { return reflect.Indirect(reflect.ValueOf(value)).Type().Name() }
+
+// Table lists the main metrics, with the protocol and the back end.
+func (r *Result) Table() plots.Table {
+	note := fmt.Sprintf("%s. Back end %s, %d parameters, %.1f s", protocolNote(r), r.Backend, r.Parameters, r.Seconds)
+	if r.Loss != "" {
+		note += fmt.Sprintf(", seed %d, weights of epoch %d. Loss: %s", r.Seed, r.BestEpoch, r.Loss)
+	}
+	return plots.Table{
+		Title: r.Model, Note: note + ".", Columns: slices.Concat([]string{"Split"}, headlineColumns),
+		Rows: [][]plots.Cell{
+			slices.Concat([]plots.Cell{plots.Text("validation")}, headline(r.Valid)),
+			slices.Concat([]plots.Cell{plots.Text("test")}, headline(r.Test)),
+		},
+	}
+}
+
+// Figures shows the table and, for a model with more than one check, the learning curve.
+func (r *Result) Figures() ([]plots.Figure, error) {
+	if len(r.Curve) < 2 {
+		return r.Table().Figures()
+	}
+	return []plots.Figure{r.Table(), learningCurves(r.Model+" on "+r.Protocol.Data, r)}, nil
+}
+
+var headlineColumns = []string{"NDCG@10", "HR@10", "MRR@10", "Coverage@10", "Novelty@10", "Diversity@10"}
+
+func headline(values metrics.Values) []plots.Cell {
+	cells := make([]plots.Cell, len(headlineColumns))
+	for i, column := range headlineColumns {
+		cells[i] = plots.Number(values[strings.ToLower(column)], []int{4, 4, 4, 3, 2, 3}[i])
+	}
+	return cells
+}
+
+func protocolNote(r *Result) string {
+	if r.ShortCases > 0 {
+		return fmt.Sprintf("%s; %d of them had too few unseen items left and were ranked against all of those", r.Protocol, r.ShortCases)
+	}
+	return r.Protocol.String()
+}
+
+// learningCurves plots validation quality against training seconds.
+func learningCurves(title string, results ...*Result) plots.Lines {
+	figure := plots.Lines{Title: title, X: plots.Axis{Label: "seconds of training, with compiling"},
+		Y: plots.Axis{Label: "validation NDCG@10, all items"}}
+	for _, r := range results {
+		figure.Series = append(figure.Series, meanCurve(r.Model, []*Result{r}))
+	}
+	return figure
+}
+
+// Table puts the test metrics of single runs side by side. It refuses runs of different protocols.
+// To learn whether a difference is more than noise, use Compare.
+func Table(runs ...Run) plots.View {
+	return lazyFigure(func() (plots.Figure, error) {
+		results, err := resultsOf(runs)
+		if err != nil {
+			return nil, err
+		}
+		table := plots.Table{Title: "Test results", Note: protocolNote(results[0]) + ". One seed each.",
+			Columns: slices.Concat([]string{"Model", "Loss"}, headlineColumns, []string{"Seconds", "Back end"})}
+		for _, r := range results {
+			table.Rows = append(table.Rows, slices.Concat([]plots.Cell{plots.Text(r.Model), plots.Text(r.Loss)},
+				headline(r.Test), []plots.Cell{plots.Number(r.Seconds, 1), plots.Text(r.Backend)}))
+		}
+		return table, nil
+	})
+}
+
+// Curves plots the runs' validation quality against training seconds.
+func Curves(runs ...Run) plots.View {
+	return lazyFigure(func() (plots.Figure, error) {
+		results, err := resultsOf(runs)
+		if err != nil {
+			return nil, err
+		}
+		return learningCurves("Quality against training time on "+results[0].Protocol.Data, results...), nil
+	})
+}
+
+// resultsOf returns the results of runs that share a protocol. It checks that before it trains any.
+func resultsOf(runs []Run) ([]*Result, error) {
+	if len(runs) == 0 {
+		return nil, errors.New("no runs were given")
+	}
+	protocols := make([]Protocol, len(runs))
+	for i, run := range runs {
+		task, err := run.task.open()
+		if err != nil {
+			return nil, err
+		}
+		protocols[i] = task.protocol()
+		if err := protocols[0].mustMatch(protocols[i]); err != nil {
+			return nil, err
+		}
+	}
+	results := make([]*Result, len(runs))
+	for i, run := range runs {
+		var err error
+		if results[i], err = run.Result(); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}

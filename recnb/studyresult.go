@@ -1,0 +1,124 @@
+package recnb
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/recnb/recnb/recnb/metrics"
+)
+
+// alpha is the chance that a study gives any verdict when no arm differs from the base.
+const alpha = 0.05
+
+// StudyResult is a finished study.
+type StudyResult struct {
+	Title    string
+	Protocol Protocol
+	Metric   metrics.Metric
+	Seeds    int
+	Arms     []Arm // the base first
+
+	grid []gridAxis
+}
+
+// Arm is one row of a study.
+type Arm struct {
+	Name string
+	Err  error     // why it failed; then no other field is set
+	Runs []*Result // by seed
+
+	Mean, Spread float64 // of the test metric over seeds; Spread is the standard deviation
+	Valid        float64 // the mean on validation data: choose by this, not by Mean
+	Parameters   int
+	Seconds      float64 // the mean of a run, while others ran beside it
+	Tuning       string  // what Tuned changed
+
+	// Difference is the arm less the base, paired by seed and case. Verdict is corrected for the number of arms.
+	// Both are empty for the base, and where the base has failed.
+	Difference metrics.Estimate
+	Verdict    metrics.Verdict
+	// Detectable is about the smallest true difference that the study would have found 4 times in 5.
+	Detectable float64
+	// SameAs names an earlier arm that ranks every case exactly alike, so that this variant changes nothing.
+	SameAs string
+}
+
+func (p studyPlan) judge(arms []*openArm) *StudyResult {
+	r := &StudyResult{Title: p.title, Protocol: arms[0].task.protocol(), Metric: p.metric, Seeds: p.seeds, grid: p.grid}
+	for _, a := range arms {
+		r.Arms = append(r.Arms, r.summarise(a))
+	}
+	if r.Arms[0].Err != nil {
+		return r
+	}
+	base := gains(r.Arms[0].Runs, r.Metric)
+	var compared []*Arm
+	var differences []metrics.Estimate
+	for i := 1; i < len(r.Arms); i++ {
+		if a := &r.Arms[i]; a.Err == nil {
+			a.Difference = metrics.Paired(base, gains(a.Runs, r.Metric), a.Runs[0].TestUsers)
+			compared, differences = append(compared, a), append(differences, a.Difference)
+		}
+	}
+	for i, verdict := range metrics.Verdicts(differences, alpha) {
+		compared[i].Verdict, compared[i].Detectable = verdict, differences[i].Detectable(alpha/float64(len(differences)))
+	}
+	return r
+}
+
+// summarise fills in what an arm shows without a comparison. r.Arms holds the arms before it.
+func (r *StudyResult) summarise(open *openArm) Arm {
+	if open.err != nil {
+		return Arm{Name: open.name, Err: open.err}
+	}
+	a, seeds := Arm{Name: open.name, Tuning: open.tuning}, float64(r.Seeds)
+	var tests []float64
+	for _, t := range open.trials {
+		if t.err != nil {
+			return Arm{Name: open.name, Err: fmt.Errorf("seed %d: %w", t.seed, t.err)}
+		}
+		a.Runs, tests = append(a.Runs, t.result), append(tests, r.Metric.Mean(t.result.TestRanks))
+		a.Valid += r.Metric.Mean(t.result.ValidRanks) / seeds
+		a.Seconds += t.result.Seconds / seeds
+	}
+	a.Mean, a.Parameters = stat.Mean(tests, nil), a.Runs[0].Parameters
+	if r.Seeds > 1 {
+		a.Spread = stat.StdDev(tests, nil)
+	}
+	alike := func(x, y *Result) bool {
+		return slices.Equal(x.TestRanks, y.TestRanks) && slices.Equal(x.ValidRanks, y.ValidRanks)
+	}
+	if twin := slices.IndexFunc(r.Arms, func(earlier Arm) bool { return slices.EqualFunc(earlier.Runs, a.Runs, alike) }); twin >= 0 {
+		a.SameAs = r.Arms[twin].Name
+	}
+	return a
+}
+
+// gains returns the metric of each test case: [run][case].
+func gains(runs []*Result, metric metrics.Metric) [][]float64 {
+	all := make([][]float64, len(runs))
+	for i, run := range runs {
+		all[i] = make([]float64, len(run.TestRanks))
+		for c, rank := range run.TestRanks {
+			all[i][c] = metric.Gain(rank)
+		}
+	}
+	return all
+}
+
+// finished lists the arms that did not fail.
+func (r *StudyResult) finished() []Arm {
+	return slices.DeleteFunc(slices.Clone(r.Arms), func(a Arm) bool { return a.Err != nil })
+}
+
+// BestOnValidation returns the arm to choose, or nil if all have failed. Test scores play no part.
+func (r *StudyResult) BestOnValidation() *Arm {
+	finished := r.finished()
+	if len(finished) == 0 {
+		return nil
+	}
+	return new(slices.MaxFunc(finished, func(a, b Arm) int { return cmp.Compare(a.Valid, b.Valid) }))
+}
