@@ -24,6 +24,10 @@ func (s Source) SampleUsers(n int, seed uint64) Source { return s.with(userSampl
 // Between keeps the events at or after from, and before to. A zero time leaves that end open.
 func (s Source) Between(from, to time.Time) Source { return s.with(window{from, to}) }
 
+// ShuffleTies puts a user's events that share one time in random order. The file's order of such events is often an
+// accident, and a model can learn it.
+func (s Source) ShuffleTies(seed uint64) Source { return s.with(tieShuffle(seed)) }
+
 func (s Source) with(f filter) Source {
 	s.filters = append(slices.Clone(s.filters), f)
 	return s
@@ -45,6 +49,9 @@ func applyFilters(l *Log, filters []filter) (*Log, [][]int32, error) {
 		}
 		if len(events) == 0 {
 			return nil, nil, fmt.Errorf("the filter %q leaves none of the %d events", f, l.Len())
+		}
+		if shuffle, ok := f.(tieShuffle); ok {
+			shuffle.reorder(l, events)
 		}
 		l, kept = pickEvents(l, events), append(kept, events)
 	}
@@ -118,4 +125,27 @@ func (w window) keeps(l *Log) (func(int) bool, error) {
 	return func(event int) bool {
 		return (w.from.IsZero() || l.Time[event] >= from) && (w.to.IsZero() || l.Time[event] < to)
 	}, nil
+}
+
+type tieShuffle uint64
+
+func (seed tieShuffle) String() string { return fmt.Sprintf("ties shuffled (seed %d)", uint64(seed)) }
+
+func (tieShuffle) keeps(l *Log) (func(int) bool, error) {
+	if l.Time == nil {
+		return nil, errors.New("this log has no times, so it has no ties to shuffle")
+	}
+	return func(int) bool { return true }, nil
+}
+
+// reorder shuffles each run of tied events in the list of all events.
+func (seed tieShuffle) reorder(l *Log, events []int32) {
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	for from, to := 0, 0; from < l.Len(); from = to {
+		for to < l.Len() && l.User[to] == l.User[from] && l.Time[to] == l.Time[from] {
+			to++
+		}
+		tied := events[from:to]
+		random.Shuffle(len(tied), func(i, j int) { tied[i], tied[j] = tied[j], tied[i] })
+	}
 }

@@ -19,6 +19,7 @@ type Inspection struct {
 	run    Run
 	name   string
 	users  []string
+	place  string
 	newest int
 	field  string
 	values []string
@@ -37,6 +38,12 @@ func (r Run) Inspect(name string, users ...string) Inspection {
 // Newest sets how many slots of a history are shown. The model still reads its whole window. The default is 15.
 func (i Inspection) Newest(slots int) Inspection {
 	i.newest = slots
+	return i
+}
+
+// In keeps the tensors of one place in the model, such as "block 1".
+func (i Inspection) In(place string) Inspection {
+	i.place = place
 	return i
 }
 
@@ -84,11 +91,20 @@ func (i Inspection) Tensors() ([]Tensor, error) {
 			means[place].add(glimpse)
 		}
 	})
-	tensors := make([]Tensor, len(means))
-	for place, mean := range means {
-		tensors[place] = mean.finish()
+	if err != nil {
+		return nil, err
 	}
-	return tensors, err
+	var tensors []Tensor
+	var places []string
+	for _, mean := range means {
+		if places = append(places, mean.Place); i.place == "" || strings.HasPrefix(mean.Place+"/", i.place+"/") {
+			tensors = append(tensors, mean.finish())
+		}
+	}
+	if tensors == nil {
+		return nil, fmt.Errorf("the model exposes %q in %q, not in %q", i.name, places, i.place)
+	}
+	return tensors, nil
 }
 
 func (i Inspection) questions(data *nextitem.Data) (questions []ranking.Question, err error) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gomlx/compute"
+
 	"github.com/recnb/recnb/internal/backend"
 	"github.com/recnb/recnb/internal/fingerprint"
 	"github.com/recnb/recnb/internal/nextitem"
@@ -23,6 +25,15 @@ type Model interface {
 
 // Setting is one of a model's settings, by its path, such as {"Negatives.Count", "256"}.
 type Setting = store.Part
+
+// Backend starts the back end that training uses, for GoMLX code of your own. It is shared: do not finalize it.
+func Backend() (compute.Backend, error) {
+	name, err := backend.Name()
+	if err != nil {
+		return nil, err
+	}
+	return backend.Open(name)
+}
 
 // noBackend is the back end of counted models.
 const noBackend = "none"

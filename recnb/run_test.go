@@ -224,6 +224,10 @@ func TestInspectLabelsAttentionWithTitles(t *testing.T) {
 	if own := byField.Values[0]; len(byField.Values) != 8 || !(own > 0.5 && own < 2) {
 		t.Errorf("by category, a barely trained model should be near 1: %v", byField.Values)
 	}
+	if second := testenv.Must(run.Inspect("attention", "42").In("block 2").Tensors()); !reflect.DeepEqual(second, tensors[1:]) {
+		t.Errorf("block 2 alone is %+v", second)
+	}
+	testenv.WantError(t, errorOf(run.Inspect("attention").In("block 3")), "block 1/attention")
 	testenv.WantError(t, errorOf(run.Inspect("gates", "42")), `"gates"`, `"attention"`)
 	testenv.WantError(t, errorOf(run.Inspect("attention", "nobody")), `"nobody"`)
 	testenv.WantError(t, errorOf(run.Inspect("attention").By("genre", "Horror")), `"genre"`, `"category"`)

@@ -47,7 +47,7 @@ func show(view plots.View) error {
 	return nil
 }
 
-// Source shows the source of a function or method, such as blocks.SelfAttention or (*models.SASRec).Encode.
+// Source shows the source of a function or method, such as blocks.Dropout or (*models.SASRec).Encode.
 func Source[Function any](function Function) plots.View {
 	return lazyFigure(func() (plots.Figure, error) {
 		text, err := fingerprint.Source(function)

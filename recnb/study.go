@@ -81,6 +81,12 @@ func (s Study[M]) Base(name string) Study[M] {
 	return s
 }
 
+// Title renames the study in its tables and figures.
+func (s Study[M]) Title(title string) Study[M] {
+	s.plan.title = title
+	return s
+}
+
 // Seeds sets the number of seeds, which are 1 to count. Raising it trains only the new ones.
 func (s Study[M]) Seeds(count int) Study[M] {
 	s.plan.seeds = count

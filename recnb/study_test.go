@@ -153,3 +153,11 @@ func TestBreakdownsAddUpToTheWhole(t *testing.T) {
 	wantShown(t, run.By(recnb.HistoryLength()), "cases)")
 	testenv.WantError(t, errorOf(run.By(recnb.Field("shoe size"))), `"shoe size"`, `"category"`)
 }
+
+func TestAPanelRunsTheArmsOnEachTask(t *testing.T) {
+	study := recnb.Compare(walkTask(), models.NewPopularity(), models.NewMarkov())
+	bars := testenv.Must(study.Across("all", walkTask()).And("sampled", walkTask().Negatives(5)).Figures())[0].(plots.Bars)
+	if len(bars.Bars) != 4 || bars.Bars[2].Label != "sampled" || bars.Bars[2].Value <= bars.Bars[0].Value || !strings.Contains(bars.Note, "5 uniform") {
+		t.Errorf("got %+v", bars)
+	}
+}

@@ -144,3 +144,14 @@ func TestMistakesGetOneClearSentence(t *testing.T) {
 		}
 	}
 }
+
+func TestShuffledTiesStayBetweenTheirNeighbours(t *testing.T) {
+	rows := "user,item,time\nu,first,1700000000\nu,last,1700000002\n"
+	for item := range 20 {
+		rows += fmt.Sprintf("u,%d,1700000001\n", item)
+	}
+	log := testenv.Must(datasets.File(writeFile(t, "ties.csv", rows)).ShuffleTies(1).Load())
+	if log.Len() != 22 || log.Title(log.Item[0]) != "first" || log.Title(log.Item[21]) != "last" || slices.IsSorted(log.Item[1:21]) {
+		t.Errorf("the items are %v", log.Item)
+	}
+}

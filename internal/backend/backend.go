@@ -77,7 +77,9 @@ func Open(name string) (compute.Backend, error) {
 func start(name string) (compute.Backend, error) {
 	switch name {
 	case Go:
-		return gobackend.New("")
+		// Otherwise it splits a product among whichever cores are free, and the order of its sums varies from run to
+		// run. Separate calls still run side by side.
+		return gobackend.New("intra_call_parallelism=1")
 	case CPU, CUDA:
 		path, err := findPlugin(name)
 		if err != nil {

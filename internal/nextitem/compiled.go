@@ -19,20 +19,28 @@ type compiled struct {
 
 	encoder    func() (*engine.Program[*example], error)
 	catalog    func() (*engine.Program[struct{}], error)
-	multiplier lazyProgram[factors]
-	trainer    lazyProgram[*example]
+	multiplier programs[int, factors]
+	trainer    programs[ranking.Shape, *example]
 }
 
-// lazyProgram keeps the program of the first call to get.
-type lazyProgram[B any] struct {
-	once    sync.Once
-	program *engine.Program[B]
-	err     error
+// programs keeps a program for each shape.
+type programs[Shape comparable, B any] struct {
+	mutex  sync.Mutex
+	traced map[Shape]*engine.Program[B]
 }
 
-func (l *lazyProgram[B]) get(trace func() (*engine.Program[B], error)) (*engine.Program[B], error) {
-	l.once.Do(func() { l.program, l.err = trace() })
-	return l.program, l.err
+func (p *programs[Shape, B]) get(shape Shape, trace func() (*engine.Program[B], error)) (*engine.Program[B], error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if program := p.traced[shape]; program != nil {
+		return program, nil
+	}
+	if p.traced == nil {
+		p.traced = map[Shape]*engine.Program[B]{}
+	}
+	program, err := trace()
+	p.traced[shape] = program
+	return program, err
 }
 
 // factors are the two sides of a block of scores.
@@ -63,7 +71,7 @@ func (c *compiled) askShape() ranking.Shape {
 func (c *compiled) blockRows() int { return min(max((2<<20)/(c.sizes.Items+1), 16), 256) }
 
 func (c *compiled) training(shape ranking.Shape, s *sampler) (*engine.Program[*example], error) {
-	return c.trainer.get(func() (*engine.Program[*example], error) {
+	return c.trainer.get(shape, func() (*engine.Program[*example], error) {
 		return engine.TraceTraining(c.backend, func(t *engine.Tracer[*example]) *graph.Node {
 			return meanLoss(t, c.network, c.sizes, shape, s)
 		})
@@ -71,7 +79,7 @@ func (c *compiled) training(shape ranking.Shape, s *sampler) (*engine.Program[*e
 }
 
 func (c *compiled) product(width int) (*engine.Program[factors], error) {
-	return c.multiplier.get(func() (*engine.Program[factors], error) {
+	return c.multiplier.get(width, func() (*engine.Program[factors], error) {
 		return engine.Trace(c.backend, func(t *engine.Tracer[factors]) []*graph.Node {
 			queries := t.Floats(func(f factors) []float32 { return f.queries }, c.blockRows(), width)
 			items := t.Floats(func(f factors) []float32 { return f.items }, c.sizes.Items+1, width)

@@ -26,23 +26,48 @@ func Causal(visible *Node) *Node {
 	return And(visible, LessOrEqual(key, query))
 }
 
-// SelfAttention replaces each vector by a weighted mean over the slots that it may see: x [B, L, D] and
-// visible [B, L, L] to [B, L, D]. It exposes the weights as "attention".
-func SelfAttention(scope *model.Scope, x, visible *Node, heads int) *Node {
-	qkv := Split(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3)                                   // one product for all three maps
-	q, k, v := splitHeads(qkv[0], heads), splitHeads(qkv[1], heads), splitHeads(qkv[2], heads) // [B, H, L, D/H]
+// SelfAttention describes an attention layer.
+type SelfAttention struct {
+	Heads int
+	// Nearness lowers the first head's scores by so much for each slot of distance, and each further head's by a
+	// quarter of the one before. A model then attends to neighbours before it has learned what positions mean.
+	Nearness float64
+	// Copying adds the input to the values, as if their map started as the identity.
+	Copying bool
+}
+
+// Apply replaces each vector by a weighted mean over the slots that it may see: x [B, L, D] and visible [B, L, L]
+// to [B, L, D]. It exposes the weights as "attention".
+func (a SelfAttention) Apply(scope *model.Scope, x, visible *Node) *Node {
+	qkv := Split(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3) // one product for all three maps
+	if a.Copying {
+		qkv[2] = Add(qkv[2], x)
+	}
+	q, k, v := a.split(qkv[0]), a.split(qkv[1]), a.split(qkv[2]) // [B, H, L, D/H]
 
 	scores := DivScalar(Einsum("bhqd,bhkd->bhqk", q, k), math.Sqrt(float64(q.Shape().Dim(3))))
-	weights := softmaxOver(scores, InsertAxes(visible, 1)) // [B, H, L, L]
+	weights := softmaxOver(a.favourNear(scores), InsertAxes(visible, 1)) // [B, H, L, L]
 	Expose(scope, "attention", weights, Row, "head", Slot, Slot)
 
 	mixed := Einsum("bhqk,bhkd->bhqd", weights, v)
 	return ReshapeLike(Transpose(mixed, 1, 2), x)
 }
 
-// splitHeads turns [B, L, D] into [B, H, L, D/H].
-func splitHeads(x *Node, heads int) *Node {
-	rows, slots, width := x.Shape().Dim(0), x.Shape().Dim(1), x.Shape().Dim(2)
+func (a SelfAttention) favourNear(scores *Node) *Node {
+	if a.Nearness == 0 {
+		return scores
+	}
+	slots := scores.Shape().Dim(3)
+	index := func(axis int) *Node {
+		return Iota(scores.Graph(), shapes.Make(scores.DType(), 1, a.Heads, slots, slots), axis)
+	}
+	slope := MulScalar(Exp(MulScalar(index(1), math.Log(0.25))), a.Nearness)
+	return Sub(scores, Mul(slope, Abs(Sub(index(2), index(3)))))
+}
+
+// split turns [B, L, D] into [B, H, L, D/H].
+func (a SelfAttention) split(x *Node) *Node {
+	rows, slots, width, heads := x.Shape().Dim(0), x.Shape().Dim(1), x.Shape().Dim(2), a.Heads
 	if heads < 1 || width%heads != 0 {
 		exceptions.Panicf("a width of %d does not divide among %d heads", width, heads)
 	}

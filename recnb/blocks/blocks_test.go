@@ -128,8 +128,8 @@ func TestAttentionSeesOnlyEarlierSlotsOfItsOwnHistory(t *testing.T) {
 	outputs := run(func(scope *model.Scope, g *Graph) (all []*Node) {
 		blocks.Watch(g, func(e blocks.Exposed) { all = append(all, e.Node) })
 		x := waves(g, 1, 6, 4)
-		y := blocks.SelfAttention(scope.In("a"), x, blocks.Causal(blocks.SameHistory(Const(g, [][]int32{segments}))), 2)
-		blind := blocks.SelfAttention(scope.In("b"), x, Zeros(g, shapes.Make(dtypes.Bool, 1, 6, 6)), 1)
+		y := blocks.SelfAttention{Heads: 2}.Apply(scope.In("a"), x, blocks.Causal(blocks.SameHistory(Const(g, [][]int32{segments}))))
+		blind := blocks.SelfAttention{Heads: 1}.Apply(scope.In("b"), x, Zeros(g, shapes.Make(dtypes.Bool, 1, 6, 6)))
 		return append(all, blind, autodiff.Gradient(ReduceAllSum(Add(y, blind)), x)[0])
 	})
 	for i, weight := range outputs[0] {

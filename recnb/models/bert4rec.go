@@ -2,6 +2,7 @@ package models
 
 import (
 	"errors"
+	"math"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
@@ -30,8 +31,14 @@ type BERT4Rec struct {
 	Norm      bool // normalise after each layer
 	Residual  bool // add each layer's input to its output
 
+	// Two additions to the paper. A hidden slot has no item of its own, so it learns nothing until attention finds its
+	// neighbours and the maps after it stop scrambling them. With these, both are so from the start.
+	Nearness float64 // see blocks.SelfAttention
+	Copying  bool    // the value, output and head maps add their input
+
 	Mask   float64 // see ranking.Cloze
 	Last   float64 // see ranking.Cloze
+	Trim   float64 // see ranking.Cloze
 	Window int     // the most slots that a prediction reads, the mask included
 	Older  float64 // see ranking.Windows
 	Batch  int     // slots in one step
@@ -41,8 +48,8 @@ type BERT4Rec struct {
 // NewBERT4Rec returns BERT4Rec with the settings that work best.
 func NewBERT4Rec() *BERT4Rec {
 	return &BERT4Rec{
-		Width: 64, Hidden: 128, Blocks: auto, Heads: 2, Dropout: auto, TwoWay: true, Positions: true, Norm: true, Residual: true,
-		Mask: auto, Last: 0.5, Window: auto, Older: 0.6, Batch: auto, Training: sampledSoftmax(),
+		Width: 64, Hidden: 128, Blocks: auto, Heads: 2, Nearness: 1, Dropout: auto, TwoWay: true, Copying: true, Positions: true, Norm: true, Residual: true,
+		Mask: auto, Last: 1, Trim: 0.5, Window: auto, Older: 0.6, Batch: auto, Training: sampledSoftmax(),
 	}
 }
 
@@ -52,18 +59,18 @@ func PaperBERT4Rec() *BERT4Rec {
 	m := NewBERT4Rec()
 	m.Hidden, m.Blocks, m.Dropout, m.Mask, m.Last, m.Window, m.Older, m.Batch = 256, 2, 0.2, 0.2, 0.1, 200, 1, 256*200
 	m.Negatives, m.Settings = ranking.Negatives{Count: ranking.AllItems, Skip: ranking.SkipNone}, plainAdam(1e-4, 10_000, 100)
-	m.Anneal = true
+	m.Anneal, m.Trim, m.Nearness, m.Copying = true, 0, 0, false
 	return m
 }
 
 // Adapt implements ranking.Adapter.
 func (m *BERT4Rec) Adapt(stats ranking.Stats) {
-	fill(&m.Blocks, byLength(stats, 1, 2))
-	fill(&m.Window, byLength(stats, 24, 32))
-	fill(&m.Mask, byLength(stats, 0.4, 0.3))
-	fill(&m.Dropout, byDensity(stats, 0.3, 0.05))
+	fill(&m.Blocks, int(math.Round(byDensity(stats, 1, 2))))
+	fill(&m.Window, int(byDensity(stats, 24, 48)))
+	fill(&m.Mask, byDensity(stats, 0.4, 0.3))
+	fill(&m.Dropout, byDensity(stats, 0.25, 0.05))
 	fill(&m.Batch, batchFor(stats))
-	adaptTraining(&m.Training, stats, 0.004, 48)
+	adaptTraining(&m.Training, stats, 0.003, byLength(stats, 40, byDensity(stats, 80, 56)))
 }
 
 // Ablation is the paper's Table 3 and a row for each setting of its Table 5.
@@ -71,7 +78,7 @@ func (*BERT4Rec) Ablation() []recnb.Variant {
 	return []recnb.Variant{
 		recnb.NewVariant("one-way attention", func(m *BERT4Rec) { m.TwoWay = false }),
 		recnb.NewVariant("one mask", func(m *BERT4Rec) { m.Mask, m.Last = 0, 0 }),
-		recnb.NewVariant("no positions", func(m *BERT4Rec) { m.Positions = false }),
+		recnb.NewVariant("no positions", func(m *BERT4Rec) { m.Positions, m.Nearness = false, 0 }),
 		recnb.NewVariant("no feed-forward", func(m *BERT4Rec) { m.Hidden = 0 }),
 		recnb.NewVariant("no norm", func(m *BERT4Rec) { m.Norm = false }),
 		recnb.NewVariant("no residual", func(m *BERT4Rec) { m.Residual = false }),
@@ -92,7 +99,7 @@ func (m *BERT4Rec) Check() error {
 
 // Batcher implements ranking.Network.
 func (m *BERT4Rec) Batcher() ranking.Batcher {
-	return ranking.Cloze{Windows: ranking.Windows{Length: m.Window, Slots: m.Batch, Older: m.Older}, Mask: m.Mask, Last: m.Last}
+	return ranking.Cloze{Windows: ranking.Windows{Length: m.Window, Slots: m.Batch, Older: m.Older}, Mask: m.Mask, Last: m.Last, Trim: m.Trim}
 }
 
 // Encode returns, for each hidden slot, the vector that scores what belongs there.
@@ -113,14 +120,15 @@ func (m *BERT4Rec) Encode(scope *model.Scope, in ranking.Input) *Node {
 		x = m.Block(scope.In("block %d", i+1), x, visible)
 	}
 	// Only the hidden slots go on: [Q, D].
-	x = activation.GeluApproximate(blocks.Dense(scope.In("head"), in.Pick(x), m.Width))
+	x = in.Pick(x)
+	x = skip(m.Copying, x, activation.GeluApproximate(blocks.Dense(scope.In("head"), x, m.Width)))
 	return blocks.WithOne(m.norm(scope.In("head norm"), x))
 }
 
 // Block is self-attention and then a feed-forward layer, each normalised after its sum: [B, L, D] to [B, L, D].
 func (m *BERT4Rec) Block(scope *model.Scope, x, visible *Node) *Node {
-	y := blocks.SelfAttention(scope.In("attention"), x, visible, m.Heads)
-	y = blocks.Dense(scope.In("attention output"), y, m.Width)
+	y := blocks.SelfAttention{Heads: m.Heads, Nearness: m.Nearness, Copying: m.Copying}.Apply(scope.In("attention"), x, visible)
+	y = skip(m.Copying, y, blocks.Dense(scope.In("attention output"), y, m.Width))
 	x = m.norm(scope.In("attention norm"), skip(m.Residual, x, blocks.Dropout(scope, y, m.Dropout)))
 	if m.Hidden == 0 {
 		return x
@@ -140,4 +148,3 @@ func (m *BERT4Rec) norm(scope *model.Scope, x *Node) *Node {
 	}
 	return x
 }
-

@@ -49,7 +49,7 @@ const (
 // NewGRU4Rec returns GRU4Rec with the settings that work best.
 func NewGRU4Rec() *GRU4Rec {
 	return &GRU4Rec{
-		Width: 64, Input: SharedInput, InputDropout: auto, Dropout: auto,
+		Width: auto, Input: SharedInput, InputDropout: auto, Dropout: auto,
 		Lanes: auto, Steps: 4, Shuffle: true, Older: 0.6, Window: 64, Training: sampledSoftmax(),
 	}
 }
@@ -76,10 +76,11 @@ func PaperGRU4RecPlus() *GRU4Rec {
 
 // Adapt implements ranking.Adapter.
 func (m *GRU4Rec) Adapt(stats ranking.Stats) {
-	fill(&m.InputDropout, byDensity(stats, 0.5, 0.1))
-	fill(&m.Dropout, byDensity(stats, 0.3, 0.05))
+	fill(&m.Width, min(max(stats.Events/400_000, 1), 2)*64)
+	fill(&m.InputDropout, byDensity(stats, 0.5, 0.15))
+	fill(&m.Dropout, byDensity(stats, 0.3, 0.1))
 	fill(&m.Lanes, max(2, min(batchFor(stats)/max(m.Steps, 1), stats.Users/6)))
-	adaptTraining(&m.Training, stats, 0.008, max(20, byDensity(stats, 4, 36)))
+	adaptTraining(&m.Training, stats, byDensity(stats, 0.008, 0.003), max(20, byDensity(stats, 1, 44)))
 }
 
 // Ablation is the 2018 paper's table of losses, and its shared embedding.

@@ -54,7 +54,11 @@ func TestEveryPaperRecipeAndAblationTrains(t *testing.T) {
 		recnb.Compare(task, sasrec, bert, models.PaperFPMC(), models.PaperCaser(), models.PaperGRU4Rec(), models.PaperGRU4RecPlus()),
 	}
 	for _, name := range []string{"fpmc", "gru4rec", "caser", "sasrec", "bert4rec"} {
-		studies = append(studies, recnb.Ablate(task, testenv.Must(models.ByName(name))).Paper())
+		model := testenv.Must(models.ByName(name))
+		if deep, ok := model.(*models.BERT4Rec); ok {
+			deep.Blocks = 2 // on a log this sparse its default is the ablation's one block
+		}
+		studies = append(studies, recnb.Ablate(task, model).Paper())
 	}
 	for _, study := range studies {
 		for _, arm := range testenv.Must(study.Seeds(1).Result()).Arms {

@@ -45,16 +45,18 @@ func TestGRU4RecCarriesStateAcrossBatchesAndNotAcrossSessions(t *testing.T) {
 }
 
 func TestGRU4RecDropoutOnTheStateChangesTraining(t *testing.T) {
-	loss := func(rate string) float64 { return fit(models.PaperGRU4Rec(), 30, "Dropout", rate, "Loss", "bpr").Curve[0].Loss }
+	loss := func(rate string) float64 {
+		return fit(models.PaperGRU4Rec(), 30, "Dropout", rate, "Loss", "bpr").Curve[0].Loss
+	}
 	want(t, loss("0") != loss("0.5"), "dropout changes the loss")
 }
 
 // oneStep is a GRU4Rec that trains on a single batch.
-type oneStep struct{ *models.GRU4Rec }
+type oneStep struct{ models.GRU4Rec }
 
 type firstBatch struct{ ranking.Batcher }
 
-func (m oneStep) Batcher() ranking.Batcher { return firstBatch{m.GRU4Rec.Batcher()} }
+func (m *oneStep) Batcher() ranking.Batcher { return firstBatch{m.GRU4Rec.Batcher()} }
 
 func (f firstBatch) Epoch(train ranking.Histories, random *rand.Rand) (int, iter.Seq[*ranking.Batch]) {
 	_, batches := f.Batcher.Epoch(train, random)
@@ -63,7 +65,7 @@ func (f firstBatch) Epoch(train ranking.Histories, random *rand.Rand) (int, iter
 
 func TestGRU4RecUpdatesOnlyTheRowsOfItsTargetsAndNegatives(t *testing.T) {
 	after := func(rate string) [][]float32 {
-		f := fit(&oneStep{models.PaperGRU4RecPlus()}, 100, "Lanes", "4", "Negatives.Count", "3", "Rate", rate)
+		f := fit(&oneStep{*models.PaperGRU4RecPlus()}, 100, "Lanes", "4", "Negatives.Count", "3", "Rate", rate)
 		return slices.Collect(slices.Chunk(f.Weights.Find("/items").Floats, 8))
 	}
 	slow, fast, moved := after("0.1"), after("0.2"), 0
@@ -147,11 +149,11 @@ func TestEachPartOfCaserReadsWhatItShould(t *testing.T) {
 }
 
 // firstSlot is a BERT4Rec whose prediction is read at the first slot of the history, not the last.
-type firstSlot struct{ *models.BERT4Rec }
+type firstSlot struct{ models.BERT4Rec }
 
 type askFirst struct{ ranking.Batcher }
 
-func (m firstSlot) Batcher() ranking.Batcher { return askFirst{m.BERT4Rec.Batcher()} }
+func (m *firstSlot) Batcher() ranking.Batcher { return askFirst{m.BERT4Rec.Batcher()} }
 
 func (a askFirst) Ask(questions []ranking.Question) iter.Seq[*ranking.Batch] {
 	batches := slices.Collect(a.Batcher.Ask(questions))
@@ -160,7 +162,7 @@ func (a askFirst) Ask(questions []ranking.Question) iter.Seq[*ranking.Batch] {
 }
 
 func TestBERT4RecLooksBothWays(t *testing.T) {
-	two, one := fit(&firstSlot{models.NewBERT4Rec()}, 30), fit(&firstSlot{models.NewBERT4Rec()}, 30, "TwoWay", "false")
+	two, one := fit(&firstSlot{*models.NewBERT4Rec()}, 30), fit(&firstSlot{*models.NewBERT4Rec()}, 30, "TwoWay", "false")
 	want(t, !alike(two.scores(0, ranking.Hidden, 2), two.scores(0, ranking.Hidden, 3)), "a later item changes an earlier output")
 	want(t, alike(one.scores(0, ranking.Hidden, 2), one.scores(0, ranking.Hidden, 3)), "with one-way attention it does not")
 	want(t, slices.Equal(two.tables(30), []string{"/items"}), "the output projection is the input table, and the mask has no row in it")
@@ -169,8 +171,8 @@ func TestBERT4RecLooksBothWays(t *testing.T) {
 
 func TestWithoutPositionsBERT4RecCannotTellTwoMasksApart(t *testing.T) {
 	for positions, same := range map[string]bool{"false": true, "true": false} {
-		f := fit(models.NewBERT4Rec(), 30, "Positions", positions)
-		first := fitted{fit(&firstSlot{models.NewBERT4Rec()}, 30, "Positions", positions).Model, f.Outcome}
+		f := fit(models.NewBERT4Rec(), 30, "Positions", positions, "Nearness", "0")
+		first := fitted{fit(&firstSlot{*models.NewBERT4Rec()}, 30, "Positions", positions, "Nearness", "0").Model, f.Outcome}
 		if alike(first.scores(0, ranking.Hidden, 4, 5), f.scores(0, ranking.Hidden, 4, 5)) != same {
 			t.Errorf("with Positions %s, two masks in a row should give equal scores: %v", positions, same)
 		}

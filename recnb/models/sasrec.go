@@ -107,7 +107,7 @@ func (m *SASRec) Encode(scope *model.Scope, in ranking.Input) *Node {
 // Block is self-attention and then a feed-forward layer, each on normalised input: [B, L, D] to [B, L, D].
 func (m *SASRec) Block(scope *model.Scope, x, visible *Node) *Node {
 	y := blocks.Norm(scope.In("attention norm"), x)
-	y = blocks.SelfAttention(scope.In("attention"), y, visible, m.Heads)
+	y = blocks.SelfAttention{Heads: m.Heads}.Apply(scope.In("attention"), y, visible)
 	x = skip(m.Residual, x, blocks.Dropout(scope, y, m.Dropout))
 
 	y = blocks.Norm(scope.In("feed-forward norm"), x)

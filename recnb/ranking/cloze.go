@@ -20,19 +20,23 @@ type Cloze struct {
 	Mask float64 // the share of a window that is hidden; always at least one item
 	// Last is the chance that a window's last item is hidden as well, which is the task that prediction sets.
 	Last float64
+	// Trim drops, in each epoch, a random number of each history's newest items, up to this share of a window.
+	// Otherwise the last slot would have the same few targets in every epoch, and learn them by heart.
+	Trim float64
 }
 
 // Check implements Batcher.
 func (c Cloze) Check() error {
-	return errors.Join(c.Windows.Check(), optimize.AtLeast("Window", c.Length, 2), optimize.Share("Mask", c.Mask), chance("Last", c.Last))
+	return errors.Join(c.Windows.Check(), optimize.AtLeast("Window", c.Length, 2), optimize.Share("Mask", c.Mask), chance("Last", c.Last), chance("Trim", c.Trim))
 }
 
 // Epoch implements Batcher.
 func (c Cloze) Epoch(train Histories, random *rand.Rand) (int, iter.Seq[*Batch]) {
-	windows, rows := cutWindows(train, c.Length, 0, c.Older, random)
-	// Room for the queries of an ordinary batch. One that would need more hides fewer items.
-	slots, perRow := c.rows()*c.Length, float64(len(windows))/float64(max(len(rows), 1))
-	queries := min(slots, int(float64(slots)*c.Mask+float64(c.rows())*perRow*(c.Last+0.25))+1)
+	spare := func(size int) int { return int(random.Float64() * c.Trim * float64(min(size, c.Length))) }
+	windows, rows := cutWindows(train, c.Length, spare, c.Older, random)
+	// Room for the queries of an ordinary batch, the same in every epoch. A batch that would need more hides fewer.
+	slots, windowsPerSlot := c.rows()*c.Length, float64(train.Users())/float64(max(len(train.Events), 1))+1/float64(c.Length)
+	queries := min(slots, 1+int(float64(slots)*(c.Mask+windowsPerSlot*(c.Last+0.25))))
 	shape := Shape{Rows: c.rows(), Length: c.Length, Queries: queries, Targets: 1}
 	return ceilDiv(len(rows), shape.Rows), packedBatches(rows, shape, func(b *Batch, i, slot, query int) (int, int) {
 		cut, history := windows[i], train.Of(windows[i].user)

@@ -76,13 +76,13 @@ type window struct {
 
 func (w window) size() int { return w.to - w.from }
 
-// cutWindows cuts each history, less its last `spare` items, into windows from the newest item back. The window k
+// cutWindows cuts each history, less its last spare(size) items, into windows from the newest item back. The window k
 // places back is drawn with chance older^k. It returns them shuffled, and their packing into shuffled rows.
-func cutWindows(train Histories, length, spare int, older float64, random *rand.Rand) ([]window, [][]int) {
+func cutWindows(train Histories, length int, spare func(size int) int, older float64, random *rand.Rand) ([]window, [][]int) {
 	var windows []window
 	for user := int32(1); int(user) <= train.Users(); user++ {
-		chance := 1.0
-		for to := len(train.Of(user)) - spare; to > 0; to -= length {
+		size, chance := len(train.Of(user)), 1.0
+		for to := size - spare(size); to > 0; to -= length {
 			if random.Float64() < chance {
 				windows = append(windows, window{user, max(0, to-length), to})
 			}

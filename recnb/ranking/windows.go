@@ -38,7 +38,7 @@ func (w Windows) rows() int { return ceilDiv(w.Slots, w.Length*w.Together()) }
 
 // Epoch implements Batcher.
 func (w Windows) Epoch(train Histories, random *rand.Rand) (int, iter.Seq[*Batch]) {
-	windows, rows := cutWindows(train, w.Length, 1, w.Older, random)
+	windows, rows := cutWindows(train, w.Length, func(int) int { return 1 }, w.Older, random)
 	shape := Shape{Rows: w.rows(), Length: w.Length, Queries: w.rows() * w.Length, Targets: 1, EverySlot: true}
 	return ceilDiv(len(rows), shape.Rows), packedBatches(rows, shape, func(b *Batch, i, slot, _ int) (int, int) {
 		cut, history := windows[i], train.Of(windows[i].user)

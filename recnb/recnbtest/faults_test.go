@@ -50,19 +50,19 @@ func (m *faultyNetwork) Encode(scope *model.Scope, in ranking.Input) *Node {
 	case "finite gradients": // the root of 0 has no gradient, and padding is 0
 		x = Add(x, Sqrt(ReduceAndKeep(Square(blocks.Linear(scope.In("length"), x, 2)), ReduceSum, 2)))
 	}
-	return in.Pick(Add(x, blocks.SelfAttention(scope.In("attention"), x, visible, 1)))
+	return in.Pick(Add(x, blocks.SelfAttention{Heads: 1}.Apply(scope.In("attention"), x, visible)))
 }
 
 // faultyCounter is a Markov chain with the fault that the named check should find.
 type faultyCounter struct {
 	models.Markov
 	Fault string
-	lost  float32 // no saved model can set it
+	Drift float32
 }
 
-func (m *faultyCounter) Adapt(stats ranking.Stats) {
+func (m *faultyCounter) Adapt(ranking.Stats) {
 	if m.Fault == "save and load" {
-		m.lost += float32(stats.Events)
+		m.Drift++ // it changes a setting that is not Auto, so loading changes it again
 	}
 }
 
@@ -78,7 +78,7 @@ func (m *faultyCounter) Score(counts ranking.Counts, history []int32, scores []f
 	if m.Fault != "floor on planted data" {
 		m.Markov.Score(counts, history, scores)
 	}
-	scores[1] += m.lost
+	scores[1] += m.Drift
 	switch {
 	case m.Fault == "short histories" && len(history) == 0:
 		scores[1] = float32(math.NaN())

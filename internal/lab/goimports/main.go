@@ -18,7 +18,10 @@ import (
 
 const module = "github.com/recnb/recnb/"
 
-var packages = []string{"recnb", "recnb/models", "recnb/blocks", "datasets", "plots"}
+var packages = []string{
+	"recnb", "recnb/models", "recnb/blocks", "recnb/ranking", "recnb/optimize", "recnb/metrics", "recnb/recnbtest",
+	"datasets", "plots",
+}
 
 func main() {
 	if err := run(); err != nil {
