@@ -15,13 +15,13 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
 	for name, value := range map[string]string{"RECNB_STORE": dir, "RECNB_DATA": "../testdata/data", "RECNB_OFFLINE": "1", "RECNB_EFFORT": ""} {
 		if err := os.Setenv(name, value); err != nil {
 			log.Fatal(err)
 		}
 	}
 	m.Run()
+	_ = os.RemoveAll(dir)
 }
 
 // must panics on an error, which fails the test with the caller's line in the trace.

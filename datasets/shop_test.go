@@ -73,7 +73,8 @@ func dispersion(groups []mean) float64 {
 	rate := all.value()
 	for _, g := range groups {
 		if g.n > 0 {
-			squares.add(math.Pow(g.sum-g.n*rate, 2) / (g.n * rate * (1 - rate)))
+			excess := g.sum - g.n*rate
+			squares.add(excess * excess / (g.n * rate * (1 - rate)))
 		}
 	}
 	return squares.value()

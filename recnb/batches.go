@@ -54,10 +54,10 @@ func Batches(task Task, model Model, count int) plots.View {
 func addBatch(table *plots.Table, b *ranking.Batch, number int, names nextitem.Names) {
 	cells := make([]string, len(b.Items))
 	for slot, item := range b.Items {
-		switch {
-		case item == 0:
+		switch item {
+		case 0:
 			cells[slot] = "·"
-		case item == ranking.Hidden:
+		case ranking.Hidden:
 			cells[slot] = "?"
 		default:
 			cells[slot] = names.ItemIDs[item]

@@ -110,7 +110,7 @@ func (m *openModel) result(run store.Entry, seed int) (*Result, error) {
 		return nil, fmt.Errorf("%s: %w", m.Name(), err)
 	}
 	return &Result{
-		Model: m.Name(), Loss: lossName(m.Model), Settings: m.settings, Seed: seed, Backend: m.backend, Protocol: m.protocol(),
+		Model: m.Name(), Loss: lossName(m.Model), Settings: m.settings, Seed: seed, Backend: m.backend, Protocol: m.protocol(), Reads: m.reads(),
 		Key: run.ShortKey(), Cached: run.Cached, Seconds: done.Seconds, Parameters: done.Parameters,
 		Curve: done.Curve, BestEpoch: done.Curve[done.Best].Epoch,
 		Valid: summarise(s.Valid), Test: summarise(s.Test), ValidRanks: s.Valid.Ranks, TestRanks: s.Test.Ranks,

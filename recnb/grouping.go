@@ -23,7 +23,7 @@ type caseGroup struct {
 
 // HistoryLength groups cases into quartiles by the number of events before them.
 func HistoryLength() Grouping {
-	return byNumber("history length", func(data *nextitem.Data, c nextitem.Case) int32 { return c.Place })
+	return byNumber("history length", func(_ *nextitem.Data, c nextitem.Case) int32 { return c.Place })
 }
 
 // ItemPopularity groups cases into quartiles by their target's number of training events.

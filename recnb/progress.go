@@ -42,6 +42,8 @@ func (p *runProgress) end(err error, took time.Duration) {
 		p.bar.Close(p.title + " failed.")
 	case p.changed != "":
 		p.bar.Close(fmt.Sprintf("Trained %s in %.1f s (new since its nearest stored run: %s).", p.title, took.Seconds(), p.changed))
+	case p.checks == 0: // a counted model, or a single epoch
+		p.bar.Close("")
 	default:
 		p.bar.Close(fmt.Sprintf("Trained %s in %.1f s.", p.title, took.Seconds()))
 	}

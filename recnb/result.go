@@ -20,6 +20,7 @@ type Result struct {
 	Seed     int
 	Backend  string // that trained it: "xla:cpu", "xla:cuda", "go", or "none" for a counted model
 	Protocol Protocol
+	Reads    string // how Task.Newest or Task.Without narrowed what the model reads; empty if they did not
 
 	Key        string  // of the run in the store; see Stored
 	Cached     bool    // whether the weights were in the store already
@@ -36,6 +37,13 @@ type Result struct {
 	TestUsers []int32
 	// ShortCases counts the test cases that had fewer negatives than asked for, because too few items were left.
 	ShortCases int
+}
+
+func (r *Result) label() string {
+	if r.Reads == "" {
+		return r.Model
+	}
+	return r.Model + " (" + r.Reads + ")"
 }
 
 // lossName names a network's loss and negatives, which matter as much as the network does.
@@ -67,7 +75,7 @@ func (r *Result) Table() plots.Table {
 		note += fmt.Sprintf(", seed %d, weights of epoch %d. Loss: %s", r.Seed, r.BestEpoch, r.Loss)
 	}
 	return plots.Table{
-		Title: r.Model, Note: note + ".", Columns: slices.Concat([]string{"Split"}, headlineColumns),
+		Title: r.label(), Note: note + ".", Columns: slices.Concat([]string{"Split"}, headlineColumns),
 		Rows: [][]plots.Cell{
 			slices.Concat([]plots.Cell{plots.Text("validation")}, headline(r.Valid)),
 			slices.Concat([]plots.Cell{plots.Text("test")}, headline(r.Test)),
@@ -105,7 +113,7 @@ func learningCurves(title string, results ...*Result) plots.Lines {
 	figure := plots.Lines{Title: title, X: plots.Axis{Label: "seconds of training, with compiling"},
 		Y: plots.Axis{Label: "validation NDCG@10, all items"}}
 	for _, r := range results {
-		figure.Series = append(figure.Series, meanCurve(r.Model, []*Result{r}))
+		figure.Series = append(figure.Series, meanCurve(r.label(), []*Result{r}))
 	}
 	return figure
 }
@@ -121,7 +129,7 @@ func Table(runs ...Run) plots.View {
 		table := plots.Table{Title: "Test results", Note: protocolNote(results[0]) + ". One seed each.",
 			Columns: slices.Concat([]string{"Model", "Loss"}, headlineColumns, []string{"Seconds", "Back end"})}
 		for _, r := range results {
-			table.Rows = append(table.Rows, slices.Concat([]plots.Cell{plots.Text(r.Model), plots.Text(r.Loss)},
+			table.Rows = append(table.Rows, slices.Concat([]plots.Cell{plots.Text(r.label()), plots.Text(r.Loss)},
 				headline(r.Test), []plots.Cell{plots.Number(r.Seconds, 1), plots.Text(r.Backend)}))
 		}
 		return table, nil

@@ -109,12 +109,18 @@ func (s Study[M]) Tuned() Study[M] {
 // Variant is a named change to a model.
 type Variant struct {
 	Name   string
-	change func(Model)
+	change func(Model) bool // false for a model of another type
 }
 
 // NewVariant names a change, for a model's Ablation method.
 func NewVariant[M Model](name string, change func(M)) Variant {
-	return Variant{name, func(model Model) { change(model.(M)) }}
+	return Variant{name, func(model Model) bool {
+		own, ok := model.(M)
+		if ok {
+			change(own)
+		}
+		return ok
+	}}
 }
 
 // Ablatable is a model that carries its paper's ablation.
@@ -133,7 +139,11 @@ func (s Study[M]) Paper(names ...string) Study[M] {
 	var known []string
 	for _, variant := range paper.Ablation() {
 		if known = append(known, variant.Name); len(names) == 0 || slices.Contains(names, variant.Name) {
-			s = s.Vary(variant.Name, func(model M) { variant.change(model) })
+			model := settings.Clone(base)
+			if !variant.change(model) {
+				s.plan.invalid = fmt.Errorf("%s has the ablation of a model that it embeds; give it an Ablation method of its own", base.Name())
+			}
+			s = s.With(variant.Name, model)
 		}
 	}
 	for _, name := range names {

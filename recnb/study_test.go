@@ -18,6 +18,7 @@ import (
 	"github.com/recnb/recnb/recnb/blocks"
 	"github.com/recnb/recnb/recnb/metrics"
 	"github.com/recnb/recnb/recnb/models"
+	"github.com/recnb/recnb/recnb/ranking"
 )
 
 func trainedRuns(r *recnb.StudyResult) (byArm []int) {
@@ -159,5 +160,20 @@ func TestAPanelRunsTheArmsOnEachTask(t *testing.T) {
 	bars := testenv.Must(study.Across("all", walkTask()).And("sampled", walkTask().Negatives(5)).Figures())[0].(plots.Bars)
 	if len(bars.Bars) != 4 || bars.Bars[2].Label != "sampled" || bars.Bars[2].Value <= bars.Bars[0].Value || !strings.Contains(bars.Note, "5 uniform") {
 		t.Errorf("got %+v", bars)
+	}
+}
+
+// clumsy is a model with a bug in its plain Go code.
+type clumsy struct{ models.Markov }
+
+func (*clumsy) Score(_ ranking.Counts, history []int32, scores []float32) {
+	scores[len(history)*1000] = 1
+}
+
+func TestAPanicInOneArmLeavesTheOthers(t *testing.T) {
+	arms := testenv.Must(recnb.Compare(walkTask().Newest(4), models.NewPopularity(), &clumsy{}, models.NewMarkov()).Result()).Arms
+	testenv.WantError(t, arms[1].Err, "index out of range")
+	if arms[2].Verdict != metrics.Better || arms[2].Runs[0].Reads != "the newest 4 events" {
+		t.Errorf("the last arm is %q and reads %q", arms[2].Verdict, arms[2].Runs[0].Reads)
 	}
 }

@@ -43,7 +43,11 @@ func (r *StudyResult) protocolNote() string {
 	if r.Seeds == 1 {
 		seeds = "1 seed"
 	}
-	return fmt.Sprintf("%s. %s.", r.Protocol, strings.Join(append([]string{seeds}, backends...), ", "))
+	note := fmt.Sprintf("%s. %s.", r.Protocol, strings.Join(append([]string{seeds}, backends...), ", "))
+	if base := r.Arms[0]; base.Err == nil && base.Runs[0].Reads != "" {
+		note += fmt.Sprintf(" Histories: %s.", base.Runs[0].Reads)
+	}
+	return note
 }
 
 // Table has a row for each arm.

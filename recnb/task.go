@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/recnb/recnb/datasets"
@@ -69,6 +70,18 @@ func (t Task) Newest(events int) Task {
 func (t Task) Without(behaviours ...string) Task {
 	t.limits.Without = slices.Concat(t.limits.Without, behaviours)
 	return t
+}
+
+// reads describes the task's limits.
+func (t Task) reads() string {
+	var limits []string
+	if t.limits.Newest > 0 {
+		limits = append(limits, fmt.Sprintf("the newest %d events", t.limits.Newest))
+	}
+	if len(t.limits.Without) > 0 {
+		limits = append(limits, "without "+strings.Join(t.limits.Without, " or "))
+	}
+	return strings.Join(limits, ", ")
 }
 
 // Files of a task's entry in the store.

@@ -25,7 +25,7 @@ func (p *Program[B]) InitialWeights(seed uint64) (Weights, error) {
 
 // initialVariables runs the variables' own initialisers on the go back end, which compiles at once.
 func (p *Program[B]) initialVariables(seed uint64) (all []*Tensor, err error) {
-	defer catch(&err)
+	defer Catch(&err)
 	host, err := backend.Open("go")
 	if err != nil {
 		return nil, err

@@ -68,7 +68,7 @@ func TraceTraining[B any](on compute.Backend, build func(*Tracer[B]) *graph.Node
 }
 
 func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (_ *Program[B], err error) {
-	defer catch(&err)
+	defer Catch(&err)
 	// SplitMix64 is a few operations; GoMLX's default generator is hundreds, which XLA is slow to compile.
 	store := model.NewStore().WithRNGAlgorithm(compute.RNGSplitMix64)
 	g := graph.NewGraph(on, "recnb")
@@ -82,7 +82,7 @@ func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*g
 		outputs = append(outputs, t.carried)
 	}
 	p.compile = sync.OnceValue(func() (err error) {
-		defer catch(&err)
+		defer Catch(&err)
 		return g.Compile(outputs...)
 	})
 	return p, nil
@@ -91,15 +91,16 @@ func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*g
 // Compile compiles the program now, if that has not happened yet.
 func (p *Program[B]) Compile() error { return p.compile() }
 
-// catch turns a panic, which is how GoMLX reports a wrong graph, into an error.
-func catch(err *error) {
+// Catch, when deferred, turns a panic into an error. That is how GoMLX reports a wrong graph, and it keeps a
+// mistake in one model from ending a whole study.
+func Catch(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
 	}
 }
 
 func isRandomState(v *model.Variable) bool {
-	return strings.HasPrefix(v.Name(), model.RNGStateVariableName)
+	return strings.HasPrefix(v.Name(), model.RNGStateVariablePrefix)
 }
 
 // fits reports whether the weights have every tensor that the program reads, in the right shape.

@@ -37,7 +37,7 @@ func (p *Program[B]) Runner(weights Weights) (*Runner[B], error) {
 
 // Run runs one batch and hands read the outputs, which are valid only during that call.
 func (r *Runner[B]) Run(batch B, read func(outputs [][]float32)) (err error) {
-	defer catch(&err)
+	defer Catch(&err)
 	r.call.batch = batch
 	results, err := r.execute()
 	outputs := make([][]float32, len(results))

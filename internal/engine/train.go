@@ -55,7 +55,8 @@ type Outcome struct {
 }
 
 // Train runs the job, from its last checkpoint if it has one.
-func Train[B any](job Job[B]) (Outcome, error) {
+func Train[B any](job Job[B]) (_ Outcome, err error) {
+	defer Catch(&err)
 	if err := job.Settings.Check(); err != nil {
 		return Outcome{}, err
 	}
@@ -167,8 +168,10 @@ func prefetch[B any](batches iter.Seq[B], size int) iter.Seq[[]B] {
 	return func(yield func([]B) bool) {
 		ready, stop := make(chan B, 2*size), make(chan struct{})
 		defer close(stop)
+		var failure error
 		go func() {
 			defer close(ready)
+			defer Catch(&failure)
 			for batch := range batches {
 				select {
 				case ready <- batch:
@@ -185,6 +188,9 @@ func prefetch[B any](batches iter.Seq[B], size int) iter.Seq[[]B] {
 				}
 				group = nil
 			}
+		}
+		if failure != nil {
+			panic(failure) // in the trainer's goroutine, which can report it
 		}
 		if len(group) > 0 {
 			yield(group)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/recnb/metrics"
 	"github.com/recnb/recnb/recnb/ranking"
 )
@@ -89,13 +90,13 @@ func visitCases(score Scorer, data *Data, cases []Case, visit func(i int, histor
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	size := casesPerChunk * min(max(len(cases)/(8*casesPerChunk), 1), 4)
 	for from := 0; from < len(cases); from += size {
-		group.Go(func() error {
+		group.Go(func() (failed error) {
+			defer engine.Catch(&failed)
 			chunk := cases[from:min(from+size, len(cases))]
 			questions := make([]ranking.Question, len(chunk))
 			for i, c := range chunk {
 				questions[i] = data.Question(c)
 			}
-			var failed error
 			err := score(questions, func(i int, scores []float32) {
 				if err := visit(from+i, data.Seen(chunk[i]), scores); err != nil && failed == nil {
 					failed = fmt.Errorf("user %s: %w", data.UserIDs[chunk[i].User], err)

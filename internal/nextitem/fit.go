@@ -2,6 +2,7 @@
 package nextitem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -84,7 +85,8 @@ func (m *Model) Scorer(weights engine.Weights) (Scorer, error) {
 }
 
 // Fit trains the model. It reads no test case.
-func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session) (engine.Outcome, error) {
+func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session) (_ engine.Outcome, err error) {
+	defer engine.Catch(&err)
 	cases := data.checkedCases()
 	check := func(weights engine.Weights) (metrics.Values, error) {
 		score, err := m.Scorer(weights)
@@ -123,6 +125,7 @@ func (c *compiled) job(train ranking.Histories, seed uint64, smoke bool) (engine
 		job.Settings.Epochs = min(job.Settings.Epochs, smokeEpochs)
 	}
 	negatives := newSampler(recipe.Negatives, train)
+	var shape ranking.Shape // of the first batch
 	job.Epoch = func(epoch int) (int, iter.Seq[*example]) {
 		count, batches := batcher.Epoch(train, engine.Stream(seed, "batches", epoch))
 		if smoke {
@@ -131,18 +134,19 @@ func (c *compiled) job(train ranking.Histories, seed uint64, smoke bool) (engine
 		random, left := engine.Stream(seed, "negatives", epoch), count
 		return count, func(yield func(*example) bool) {
 			for batch := range batches {
+				if shape = cmp.Or(shape, batch.Shape); batch.Shape != shape {
+					panic(fmt.Sprintf("%T changed the shape of its batches from %+v to %+v", batcher, shape, batch.Shape))
+				}
 				if left--; left < 0 || !yield(negatives.sample(batch, random)) {
 					return
 				}
 			}
 		}
 	}
-	_, examples := job.Epoch(0)
-	sample := first(examples)
-	if sample == nil {
+	if _, examples := job.Epoch(0); first(examples) == nil {
 		return job, errors.New("there is nothing to train on: no user has two training events")
 	}
 	var err error
-	job.Program, err = c.training(sample.Shape, negatives)
+	job.Program, err = c.training(shape, negatives)
 	return job, err
 }

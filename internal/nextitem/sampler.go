@@ -117,11 +117,12 @@ func (s *sampler) drawShared(e *example, random *rand.Rand) {
 	e.negatives = make([]int32, 0, s.columns(e.Shape))
 	if s.Count == ranking.AllItems {
 		e.negatives = appendItems(e.negatives, s.train.Items)
+		return
 	}
 	if s.InBatch {
 		e.negatives = append(e.negatives, e.Next...)
 	}
-	for k := range max(s.Count, 0) {
+	for k := range s.Count {
 		e.negatives = append(e.negatives, s.chances.at((float64(k)+random.Float64())/float64(s.Count)))
 	}
 }

@@ -21,7 +21,7 @@ func TestExactlyTheRightNegativesAreAllowed(t *testing.T) {
 			Skip:  rapid.SampledFrom([]ranking.Skip{ranking.SkipNone, ranking.SkipEarlier, ranking.SkipOwn}).Draw(t, "skip"),
 		}
 		settings.InBatch = rapid.Bool().Draw(t, "in batch")
-		settings.PerQuery = !settings.InBatch && settings.Count > 0 && rapid.Bool().Draw(t, "per query")
+		settings.PerQuery = !settings.InBatch && settings.Count != ranking.AllItems && rapid.Bool().Draw(t, "per query")
 		windows := ranking.Windows{Length: 6, Slots: 24, Older: 1}
 		batcher := rapid.SampledFrom([]ranking.Batcher{windows, ranking.Cloze{Windows: windows, Mask: 0.4},
 			ranking.Lanes{Lanes: 3, Steps: 2, Older: 1}, ranking.Sliding{Length: 2, Targets: 3, Examples: 9, Edges: true, Older: 1},

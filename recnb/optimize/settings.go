@@ -5,6 +5,7 @@ package optimize
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // Settings say how long and how fast to train. Models embed them.
@@ -38,7 +39,7 @@ func (s Settings) Check() error {
 
 // AtLeast is an error that names a setting if its value is below least.
 func AtLeast[Number int | float64](setting string, value, least Number) error {
-	if !(value >= least) {
+	if value < least || math.IsNaN(float64(value)) {
 		return fmt.Errorf("the setting %s is %v; it must be %v or more", setting, value, least)
 	}
 	return nil

@@ -22,7 +22,7 @@ type Network interface {
 	Recipe() Training
 }
 
-// Auto, as the value of a setting that allows it, is replaced by what suits the training data.
+// Auto is replaced by what suits the training data, in a setting that allows it.
 const Auto = -1
 
 // Adapter is a model whose defaults follow from the data.

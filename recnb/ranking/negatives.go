@@ -1,13 +1,13 @@
 package ranking
 
 import (
-	"errors"
 	"fmt"
+	"math"
 )
 
 // Negatives says which items a target is compared with in training. The target is never its own negative.
 type Negatives struct {
-	// Count is the number drawn, or AllItems.
+	// Count is the number drawn. A shared draw of as many as there are items, or more, is all items.
 	Count int
 	// Power draws an item by its number of events to this power: 0 is uniform, 1 is by popularity.
 	Power float64
@@ -23,17 +23,20 @@ type Negatives struct {
 }
 
 // AllItems as a Count makes every item a negative: with CrossEntropy, the full softmax.
-const AllItems = -2
+const AllItems = math.MaxInt32
+
+// mostPerQuery bounds the memory of a batch, which holds a vector for each query and negative.
+const mostPerQuery = 1024
 
 // Check names a setting that is out of range.
 func (n Negatives) Check() error {
 	switch {
-	case n.Count < 0 && n.Count != AllItems, n.Count == 0 && !n.InBatch:
-		return fmt.Errorf("the setting Negatives.Count is %d; it must be 1 or more, or %d for all items", n.Count, AllItems)
+	case n.Count < 0, n.Count == 0 && !n.InBatch:
+		return fmt.Errorf("the setting Negatives.Count is %d; it must be 1 or more", n.Count)
 	case !(n.Power >= 0 && n.Power <= 2):
 		return fmt.Errorf("the setting Negatives.Power is %v; it must be from 0 to 2", n.Power)
-	case n.PerQuery && (n.InBatch || n.Count == AllItems):
-		return errors.New("negatives drawn PerQuery cannot be InBatch or all items")
+	case n.PerQuery && (n.InBatch || n.Count > mostPerQuery):
+		return fmt.Errorf("negatives drawn PerQuery cannot be InBatch, or more than %d", mostPerQuery)
 	}
 	switch n.Skip {
 	case SkipAuto, SkipNone, SkipEarlier, SkipOwn:

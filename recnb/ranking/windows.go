@@ -19,8 +19,14 @@ type Windows struct {
 	Older float64
 }
 
+// longestWindow bounds attention, whose memory grows with the square of the window.
+const longestWindow = 4096
+
 // Check implements Batcher.
 func (w Windows) Check() error {
+	if w.Length > longestWindow {
+		return fmt.Errorf("the setting Window is %d; it must be %d or less", w.Length, longestWindow)
+	}
 	return errors.Join(optimize.AtLeast("Window", w.Length, 1), optimize.AtLeast("Batch", w.Slots, 1), chance("Older", w.Older))
 }
 
