@@ -108,6 +108,17 @@ func protocolNote(r *Result) string {
 	return r.Protocol.String()
 }
 
+// withBackends adds to a text the back ends that trained the results.
+func withBackends(text string, results []*Result) string {
+	words := []string{text}
+	for _, r := range results {
+		if r.Backend != noBackend && !slices.Contains(words, r.Backend) {
+			words = append(words, r.Backend)
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
 // learningCurves plots validation quality against training seconds.
 func learningCurves(title string, results ...*Result) plots.Lines {
 	figure := plots.Lines{Title: title, X: plots.Axis{Label: "seconds of training, with compiling"},
@@ -126,11 +137,11 @@ func Table(runs ...Run) plots.View {
 		if err != nil {
 			return nil, err
 		}
-		table := plots.Table{Title: "Test results", Note: protocolNote(results[0]) + ". One seed each.",
-			Columns: slices.Concat([]string{"Model", "Loss"}, headlineColumns, []string{"Seconds", "Back end"})}
+		table := plots.Table{Title: "Test results", Note: fmt.Sprintf("%s. %s.", protocolNote(results[0]), withBackends("1 seed", results)),
+			Columns: slices.Concat([]string{"Model", "Loss"}, headlineColumns, []string{"Seconds"})}
 		for _, r := range results {
 			table.Rows = append(table.Rows, slices.Concat([]plots.Cell{plots.Text(r.label()), plots.Text(r.Loss)},
-				headline(r.Test), []plots.Cell{plots.Number(r.Seconds, 1), plots.Text(r.Backend)}))
+				headline(r.Test), []plots.Cell{plots.Number(r.Seconds, 1)}))
 		}
 		return table, nil
 	})

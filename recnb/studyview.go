@@ -33,17 +33,15 @@ func (r *StudyResult) title() string { return r.Title + " on " + r.Protocol.Data
 func (r *StudyResult) metricName() string { return strings.ToUpper(r.Metric.String()) }
 
 func (r *StudyResult) protocolNote() string {
-	var backends []string
+	var runs []*Result
 	for _, a := range r.finished() {
-		if name := a.Runs[0].Backend; name != noBackend && !slices.Contains(backends, name) {
-			backends = append(backends, name)
-		}
+		runs = append(runs, a.Runs...)
 	}
 	seeds := fmt.Sprintf("%d seeds", r.Seeds)
 	if r.Seeds == 1 {
 		seeds = "1 seed"
 	}
-	note := fmt.Sprintf("%s. %s.", r.Protocol, strings.Join(append([]string{seeds}, backends...), ", "))
+	note := fmt.Sprintf("%s. %s.", r.Protocol, withBackends(seeds, runs))
 	if base := r.Arms[0]; base.Err == nil && base.Runs[0].Reads != "" {
 		note += fmt.Sprintf(" Histories: %s.", base.Runs[0].Reads)
 	}

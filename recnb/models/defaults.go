@@ -37,8 +37,11 @@ func byLength[Number int | float64](stats ranking.Stats, short, long Number) Num
 	return long
 }
 
-// batchFor keeps about 60 steps in an epoch, within what a core handles well.
-func batchFor(stats ranking.Stats) int { return min(max(stats.Events/60/256, 1), 8) * 256 }
+// batchFor keeps about 60 steps in an epoch, within what a core handles well. Below 512 a step is mostly overhead,
+// which only a very small log is worth.
+func batchFor(stats ranking.Stats) int {
+	return 256 * max(1, min(2, stats.Events/10_000), min(8, stats.Events/60/256))
+}
 
 // sampledSoftmax is the recipe that suits every model here: a softmax over negatives that the batch shares, and Adam
 // at a high rate that is annealed.

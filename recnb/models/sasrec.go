@@ -54,7 +54,7 @@ func PaperSASRec() *SASRec {
 // Adapt implements ranking.Adapter.
 func (m *SASRec) Adapt(stats ranking.Stats) {
 	fill(&m.Blocks, byLength(stats, 1, 2))
-	fill(&m.Window, byLength(stats, 32, 64))
+	fill(&m.Window, min(byLength(stats, 32, 64), max(stats.Longest-1, 8))) // a longer row would hold padding
 	fill(&m.Dropout, byDensity(stats, 0.5, 0.1))
 	fill(&m.Batch, batchFor(stats))
 	adaptTraining(&m.Training, stats, byDensity(stats, 0.008, 0.004), max(24, byDensity(stats, 4, 44)))

@@ -73,7 +73,7 @@ func (b *Batch) TargetsOf(q int) []int32 { return b.Next[q*b.Targets : (q+1)*b.T
 // halves is the number of batches for a step of so many slots. XLA gains little from a second core on steps this
 // small, and two halves side by side gain more. It must not follow the machine, or results would.
 func halves(slots int) int {
-	if slots < 256 {
+	if slots < 1024 {
 		return 1
 	}
 	return 2

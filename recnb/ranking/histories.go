@@ -35,14 +35,16 @@ func (h Histories) Counts() []int32 {
 // Stats describe the training data. A model's defaults may follow from them.
 type Stats struct {
 	Users, Items, Events int
+	Longest              int // the most events of one user
 	// Repeats is the share of events whose item the user already had.
 	Repeats float64
 }
 
 // Stats measures the histories.
 func (h Histories) Stats() Stats {
-	lastUser, repeats := make([]int32, h.Items+1), 0
+	lastUser, repeats, longest := make([]int32, h.Items+1), 0, 0
 	for user := int32(1); int(user) <= h.Users(); user++ {
+		longest = max(longest, len(h.Of(user)))
 		for _, item := range h.Of(user) {
 			if lastUser[item] == user {
 				repeats++
@@ -50,7 +52,7 @@ func (h Histories) Stats() Stats {
 			lastUser[item] = user
 		}
 	}
-	return Stats{h.Users(), h.Items, len(h.Events), float64(repeats) / float64(max(len(h.Events), 1))}
+	return Stats{h.Users(), h.Items, len(h.Events), longest, float64(repeats) / float64(max(len(h.Events), 1))}
 }
 
 // MeanLength is the mean number of events of a user.
