@@ -27,6 +27,7 @@ type Forest struct {
 	Title, Note string
 	Value       Axis
 	Rows        []Bar
+	Groups      []string // optional: these come first in the legend, so that their colours agree among charts
 }
 
 // Figures returns the chart itself.
@@ -56,6 +57,11 @@ func (f Bars) prepare() (renderer, error) {
 
 func (f Forest) prepare() (renderer, error) {
 	s := newScene(f.Title, f.Note, numericScale(f.Value), scale{})
+	for _, name := range f.Groups {
+		if _, err := s.group(name); err != nil {
+			return nil, err
+		}
+	}
 	placed, err := s.placeBars(f.Rows)
 	if err != nil {
 		return nil, err

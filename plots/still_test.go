@@ -160,7 +160,7 @@ func TestAnyValuesAndLabelsDraw(t *testing.T) {
 		for _, f := range []Figure{
 			Lines{title, title, x, y, []Series{{title, v[0], v[1], v[2], v[3]}}},
 			Bars{title, title, x, bars},
-			Forest{title, title, x, bars},
+			Forest{title, title, x, bars, nil},
 			Scatter{title, title, x, y, generate(n, func(i int) Point { return Point{v[0][i], v[1][i], names[i], names[0]} })},
 			Histogram{title, title, x, title, v[0], n},
 			HeatMap{title, title, title, title, title, names, names, generate(n, values)},

@@ -75,7 +75,7 @@ func openModelOn(task *openTask, model Model) (*openModel, error) {
 
 // step is the key of the model's run with a seed.
 func (m *openModel) step(seed int) store.Step {
-	parts := slices.Concat([]Setting{{Name: "the data", Value: m.TrainingHash}}, m.settings, m.code.Parts)
+	parts := slices.Concat([]Setting{{Name: "training data", Value: m.TrainingHash}}, m.settings, m.code.Parts)
 	if m.backend != noBackend {
 		parts = append(parts, Setting{Name: "seed", Value: strconv.Itoa(seed)}, Setting{Name: "back end", Value: m.backend},
 			Setting{Name: "XLA plugin", Value: backend.Version()})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/display"
@@ -51,7 +52,7 @@ func show(view plots.View) error {
 func Source[Function any](function Function) plots.View {
 	return lazyFigure(func() (plots.Figure, error) {
 		text, err := fingerprint.Source(function)
-		return plots.Code(text), err
+		return plots.Code(strings.ReplaceAll(text, "\t", "    ")), err // a page draws a tab twice as wide
 	})
 }
 

@@ -112,6 +112,9 @@ func (r *StudyResult) Plot() plots.Figure {
 	}
 	forest := plots.Forest{Title: r.title(), Note: r.protocolNote() + " 95% intervals over seeds and users.",
 		Value: plots.Axis{Label: fmt.Sprintf("test %s, less that of %s", r.metricName(), r.Arms[0].Name)}}
+	if r.Seeds > 1 {
+		forest.Groups = []string{string(metrics.Unclear), string(metrics.Worse), string(metrics.Better)}
+	}
 	for _, a := range r.Arms {
 		if a.Verdict != "" {
 			forest.Rows = append(forest.Rows, interval(a.Name, string(a.Verdict), a.Difference))

@@ -91,7 +91,7 @@ func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*g
 // Compile compiles the program now, if that has not happened yet.
 func (p *Program[B]) Compile() error { return p.compile() }
 
-// Catch, when deferred, turns a panic into an error. That is how GoMLX reports a wrong graph, and it keeps a
+// Catch turns a panic into an error, when deferred. That is how GoMLX reports a wrong graph, and it keeps a
 // mistake in one model from ending a whole study.
 func Catch(err *error) {
 	if cause := recover(); cause != nil {

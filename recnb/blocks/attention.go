@@ -36,10 +36,10 @@ type SelfAttention struct {
 	Copying bool
 }
 
-// Apply replaces each vector by a weighted mean over the slots that it may see: x [B, L, D] and visible [B, L, L]
-// to [B, L, D]. It exposes the weights as "attention".
+// Apply replaces each vector by a weighted mean over the slots that it may see:
+// x [B, L, D] and visible [B, L, L] to [B, L, D]. It exposes "attention".
 func (a SelfAttention) Apply(scope *model.Scope, x, visible *Node) *Node {
-	qkv := Split(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3) // one product for all three maps
+	qkv := Split(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3)
 	if a.Copying {
 		qkv[2] = Add(qkv[2], x)
 	}

@@ -50,7 +50,7 @@ const (
 func NewGRU4Rec() *GRU4Rec {
 	return &GRU4Rec{
 		Width: auto, Input: SharedInput, InputDropout: auto, Dropout: auto,
-		Lanes: auto, Steps: 4, Shuffle: true, Older: 0.6, Window: 64, Training: sampledSoftmax(),
+		Lanes: auto, Steps: auto, Shuffle: true, Older: 0.6, Window: 64, Training: sampledSoftmax(),
 	}
 }
 
@@ -79,6 +79,10 @@ func (m *GRU4Rec) Adapt(stats ranking.Stats) {
 	fill(&m.Width, min(max(stats.Events/400_000, 1), 2)*64)
 	fill(&m.InputDropout, byDensity(stats, 0.5, 0.15))
 	fill(&m.Dropout, byDensity(stats, 0.3, 0.1))
+	if stats.Users < 2*batchFor(stats) { // too few for many lanes: these would all start, and age, together
+		fill(&m.Steps, byLength(stats, 4, 16))
+	}
+	fill(&m.Steps, 4)
 	fill(&m.Lanes, max(2, min(batchFor(stats)/max(m.Steps, 1), stats.Users/6)))
 	adaptTraining(&m.Training, stats, byDensity(stats, 0.008, 0.003), max(20, byDensity(stats, 1, 44)))
 }

@@ -45,7 +45,7 @@ func (a Adagrad) Step(_ int, rate float64) Update {
 	return func(weights, gradient, velocity, squares []float32) {
 		for i, g := range gradient {
 			squares[i] += g * g
-			velocity[i] = momentum*velocity[i] - size*g/sqrt(squares[i]+1e-12)
+			velocity[i] = momentum*velocity[i] - size*g/sqrt(squares[i]+1e-6)
 			weights[i] += velocity[i]
 		}
 	}
