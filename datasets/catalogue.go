@@ -1,5 +1,7 @@
 package datasets
 
+import "strings"
+
 // MovieLens100K is GroupLens's 100,000 film ratings, with titles, the item fields
 // genre and year, and the user fields age, gender, occupation and zip.
 func MovieLens100K() Source {
@@ -69,6 +71,30 @@ func Yoochoose100K() Source {
 		},
 		read: readYoochoose,
 	}}
+}
+
+// Deskdrop is a year of one company's readers and articles, with five behaviours, logged sessions, and the context
+// fields userAgent, userRegion and userCountry. Its host asks for an account, so it is never downloaded.
+func Deskdrop() Source {
+	return Source{origin: published{
+		title: "Deskdrop", folder: "deskdrop", byHand: true, terms: "see its page on Kaggle",
+		credit: "CI&T; published by Gabriel Moreira",
+		url:    "https://www.kaggle.com/datasets/gspmoreira/articles-sharing-reading-from-cit-deskdrop",
+		files:  []publishedFile{{name: "users_interactions.csv", standIn: "users_interactions.csv.zip"}},
+		read:   readDeskdrop,
+	}}
+}
+
+// readDeskdrop reads a plain table. The browser and the place are known when a page is asked for.
+func readDeskdrop(paths []string) (*Log, error) {
+	l, err := readFile(paths[0])
+	if err != nil {
+		return nil, err
+	}
+	for i, field := range l.Context {
+		l.Context[i].Ahead = strings.HasPrefix(plainName(field.Name), "user")
+	}
+	return l, nil
 }
 
 const (

@@ -28,7 +28,7 @@ const (
 )
 
 func (p published) urlOf(f publishedFile) string {
-	if p.archiveMD5 != "" {
+	if p.archiveMD5 != "" || p.byHand {
 		return p.url
 	}
 	return p.url + f.name
@@ -36,6 +36,9 @@ func (p published) urlOf(f publishedFile) string {
 
 // download puts the files that dir lacks there, each one checked and whole. It replaces none.
 func (p published) download(dir string) error {
+	if p.byHand {
+		return errors.New("its host asks for an account")
+	}
 	if config.Offline() {
 		return errors.New("RECNB_OFFLINE is set")
 	}

@@ -9,6 +9,8 @@ type Field struct {
 	Codes []int32
 	// Offsets is nil for a single-valued field. Otherwise row r has Codes[Offsets[r]:Offsets[r+1]].
 	Offsets []int32
+	// Ahead marks a context field that is known before the user acts, so that a click model may see it on a candidate.
+	Ahead bool
 }
 
 // At returns the indices of a row's values, as a view into Codes.
@@ -62,7 +64,7 @@ func (fs Fields) Values(name string, row int) []string {
 func (fs Fields) pick(rows []int32) Fields {
 	var picked Fields
 	for _, f := range fs {
-		p := Field{Name: f.Name}
+		p := Field{Name: f.Name, Ahead: f.Ahead}
 		if f.Offsets == nil {
 			p.Codes = pick(f.Codes, rows)
 		} else {

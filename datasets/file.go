@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"archive/zip"
 	"bufio"
 	"compress/gzip"
 	"crypto/sha256"
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -18,7 +20,7 @@ import (
 	"github.com/recnb/recnb/internal/store"
 )
 
-// File is a log in a text file, plain or gzipped: either a table whose header names a
+// File is a log in a text file, plain, gzipped or zipped: either a table whose header names a
 // user and an item column, or lines of "user item item ...". docs/data.md gives the details.
 func File(path string) Source { return Source{origin: file{path: path}} }
 
@@ -101,12 +103,7 @@ func withText(path string, read func(text *bufio.Reader) error) error {
 		return err
 	}
 	defer func() { _ = f.Close() }()
-	raw := bufio.NewReader(f)
-	var content io.Reader = raw
-	// The content decides, not the name, because only the content is in the store's key.
-	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
-		content, err = gzip.NewReader(raw)
-	}
+	content, err := unpack(f)
 	if err == nil {
 		err = read(bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), headBytes))
 	}
@@ -117,6 +114,37 @@ func withText(path string, read func(text *bufio.Reader) error) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+// unpack goes by the content, not the name, because only the content is in the store's key.
+func unpack(f *os.File) (io.Reader, error) {
+	raw := bufio.NewReader(f)
+	switch magic, _ := raw.Peek(4); {
+	case strings.HasPrefix(string(magic), "\x1f\x8b"):
+		return gzip.NewReader(raw)
+	case string(magic) == "PK\x03\x04":
+		return onlyMember(f)
+	}
+	return raw, nil
+}
+
+// onlyMember opens the one file of a zip archive.
+func onlyMember(f *os.File) (io.Reader, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(f, info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%w; save the table as CSV UTF-8", err)
+	}
+	members := slices.DeleteFunc(archive.File, func(member *zip.File) bool {
+		return member.FileInfo().IsDir() || strings.HasPrefix(member.Name, "__MACOSX/") // Finder adds these
+	})
+	if len(members) != 1 {
+		return nil, fmt.Errorf("it is a spreadsheet or an archive of %d files; save or unpack the table as CSV UTF-8", len(members))
+	}
+	return members[0].Open()
 }
 
 const maxLineBytes = 16 << 20

@@ -28,6 +28,10 @@ func (s Source) Between(from, to time.Time) Source { return s.with(window{from, 
 // accident, and a model can learn it.
 func (s Source) ShuffleTies(seed uint64) Source { return s.with(tieShuffle(seed)) }
 
+// ShuffleLabels deals the labels of a log's impressions out at random. It is a control: no model can beat chance on
+// the result, unless the answers leak.
+func (s Source) ShuffleLabels(seed uint64) Source { return s.with(labelShuffle(seed)) }
+
 func (s Source) with(f filter) Source {
 	s.filters = append(slices.Clone(s.filters), f)
 	return s
@@ -54,6 +58,9 @@ func applyFilters(l *Log, filters []filter) (*Log, [][]int32, error) {
 			shuffle.reorder(l, events)
 		}
 		l, kept = pickEvents(l, events), append(kept, events)
+		if shuffle, ok := f.(labelShuffle); ok {
+			shuffle.deal(l)
+		}
 	}
 	return l, kept, nil
 }
@@ -148,4 +155,26 @@ func (seed tieShuffle) reorder(l *Log, events []int32) {
 		tied := events[from:to]
 		random.Shuffle(len(tied), func(i, j int) { tied[i], tied[j] = tied[j], tied[i] })
 	}
+}
+
+type labelShuffle uint64
+
+func (seed labelShuffle) String() string {
+	return fmt.Sprintf("labels shuffled (seed %d)", uint64(seed))
+}
+
+func (labelShuffle) keeps(l *Log) (func(int) bool, error) {
+	if l.Label == nil {
+		return nil, errors.New("this log has no labels to shuffle")
+	}
+	return func(int) bool { return true }, nil
+}
+
+// deal moves each label together with what follows from it.
+func (seed labelShuffle) deal(l *Log) {
+	order := make([]int32, l.Len())
+	for event, from := range rand.New(rand.NewPCG(uint64(seed), 0)).Perm(l.Len()) {
+		order[event] = int32(from)
+	}
+	l.Label, l.Behaviour, l.Rating = pick(l.Label, order), pick(l.Behaviour, order), pick(l.Rating, order)
 }

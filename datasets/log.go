@@ -2,6 +2,8 @@ package datasets
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -60,6 +62,25 @@ func (l *Log) ItemValues(field string, item int32) []string {
 // UserValues returns a user's values in a field such as "age". UserFields.Names lists the fields.
 func (l *Log) UserValues(field string, user int32) []string {
 	return l.UserFields.Values(field, int(user))
+}
+
+// BehavioursNamed returns a flag for each index of Behaviours, or nil if no name is given.
+func (l *Log) BehavioursNamed(names []string) ([]bool, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	if l.Behaviour == nil {
+		return nil, errors.New("this log has no behaviours to leave out")
+	}
+	named := make([]bool, l.Behaviours.Len()+1)
+	for _, name := range names {
+		index, found := l.Behaviours.Index(name)
+		if !found {
+			return nil, fmt.Errorf("the log has no behaviour %q; it has %q", name, l.Behaviours.IDs()[1:])
+		}
+		named[index] = true
+	}
+	return named, nil
 }
 
 // pickEvents returns a log of the given events, renumbered over the users, items and values that remain.

@@ -18,6 +18,7 @@ type published struct {
 	credit, terms string
 	url           string // of a zip archive, or else of the folder that holds the files
 	archiveMD5    string // the makers publish no other sum
+	byHand        bool   // url is a page for people
 	hasSplit      bool
 	// Optional files come first: a download that is cut short must not look complete.
 	files []publishedFile
@@ -69,7 +70,7 @@ func (p published) describe(paths []string) (located, error) {
 			return located{}, err
 		}
 		part := store.Part{Name: "content of " + f.name, Value: sum}
-		if found := filepath.Base(paths[i]); found != f.name {
+		if found := filepath.Base(paths[i]); found != f.name && found != f.name+".zip" {
 			part.Name = "content of the table in place of " + f.name
 			departures = append(departures, found+" is read in place of "+f.name)
 		} else if f.sha256 != "" && sum != f.sha256 {

@@ -81,9 +81,11 @@ func (o shopOrigin) locate() (located, error) {
 			l, _ := simulate(o.settings)
 			return l, nil
 		},
-		about: []fact{{"Kind", "simulated: its results say nothing about real data"}},
+		about: []fact{simulatedFact()},
 	}, checkShop(o.settings)
 }
+
+func simulatedFact() fact { return fact{"Kind", "simulated: its results say nothing about real data"} }
 
 func knobs(s ShopSettings) []store.Part {
 	var parts []store.Part

@@ -237,7 +237,7 @@ func (sim *simulation) finish() *Log {
 		for event, at := range l.Time {
 			codes[event] = int32(value(at) + 1)
 		}
-		l.Context = append(l.Context, Field{Name: name, Values: Vocabulary{values}, Codes: codes})
+		l.Context = append(l.Context, Field{Name: name, Values: Vocabulary{values}, Codes: codes, Ahead: true})
 	}
 	addContext("daypart", dayparts[:], daypart)
 	addContext("weekday", []string{"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"},

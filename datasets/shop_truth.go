@@ -37,7 +37,7 @@ type Pair struct{ Trigger, Complement int32 }
 func (s Source) Truth() (*Truth, error) {
 	shop, simulated := s.origin.(shopOrigin)
 	if !simulated {
-		return nil, fmt.Errorf("%s is not simulated, so its truth is unknown", s.Name())
+		return nil, fmt.Errorf("%s is not the simulated shop, so its truth is unknown", s.Name())
 	}
 	if err := checkShop(shop.settings); err != nil {
 		return nil, err

@@ -40,8 +40,8 @@ type fact struct{ name, value string }
 
 // catalogue lists the sources that Open knows by name.
 func catalogue() ([]string, []Source) {
-	return []string{"ml-100k", "ml-1m", "beauty", "lastfm", "yoochoose-100k", "shop"},
-		[]Source{MovieLens100K(), MovieLens1M(), Beauty(), LastFM(), Yoochoose100K(), Shop()}
+	return []string{"ml-100k", "ml-1m", "beauty", "lastfm", "yoochoose-100k", "deskdrop", "shop"},
+		[]Source{MovieLens100K(), MovieLens1M(), Beauty(), LastFM(), Yoochoose100K(), Deskdrop(), Shop()}
 }
 
 // Names lists the data sets that Open knows.
@@ -71,10 +71,13 @@ func (s Source) Name() string {
 	return name
 }
 
-// Simulated reports whether the events are made up by the Shop.
+// Simulated reports whether the events are made up, by Shop or MatchingFields.
 func (s Source) Simulated() bool {
-	_, simulated := s.origin.(shopOrigin)
-	return simulated
+	switch s.origin.(type) {
+	case shopOrigin, matchingFields:
+		return true
+	}
+	return false
 }
 
 // DefaultSplit is AsSupplied for a data set that comes with a split, and LeaveOneOut otherwise.

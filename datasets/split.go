@@ -58,6 +58,47 @@ func (LeaveOneOut) Assign(l *Log) ([]Part, error) {
 	return parts, nil
 }
 
+// NewestShare holds out each user's newest events for testing, and those before them for validation. Valid and Test
+// are shares of a user's events, clicked or not; one left at zero is 0.1. A user with three or more gives at least one
+// to each part, and one with fewer only trains. It never looks at a label, so it leaves the click rate as it is.
+type NewestShare struct{ Valid, Test float64 }
+
+// String names the split and its shares.
+func (s NewestShare) String() string {
+	valid, test := ByTime(s).shares()
+	return fmt.Sprintf("each user's newest events held out (valid %g, test %g)", valid, test)
+}
+
+// Assign returns one Part per event.
+func (s NewestShare) Assign(l *Log) ([]Part, error) {
+	valid, test := ByTime(s).shares()
+	if err := checkShares(s, valid, test); err != nil {
+		return nil, err
+	}
+	parts := make([]Part, l.Len())
+	for user := int32(1); int(user) <= l.Users.Len(); user++ {
+		from, to := l.Span(user)
+		if to-from < 3 {
+			continue
+		}
+		count := func(share float64, most int) int { return min(max(int(math.Round(share*float64(to-from))), 1), most) }
+		testFrom := to - count(test, to-from-2)
+		for event := testFrom - count(valid, testFrom-from-1); event < to; event++ {
+			if parts[event] = Valid; event >= testFrom {
+				parts[event] = Test
+			}
+		}
+	}
+	return parts, nil
+}
+
+func checkShares(s Split, valid, test float64) error {
+	if possible := valid > 0 && test > 0 && valid+test < 1; !possible {
+		return fmt.Errorf("split %v: the shares must be positive and add up to less than 1", s)
+	}
+	return nil
+}
+
 // ByTime cuts the whole log at two moments, so that nothing is trained on the future.
 // Valid and Test are shares of the events; one left at zero is 0.1. Events with the
 // same time stay together, so the shares are met as closely as ties allow.
@@ -74,8 +115,8 @@ func (s ByTime) String() string {
 // Assign returns one Part per event. It fails where a part would be empty.
 func (s ByTime) Assign(l *Log) ([]Part, error) {
 	valid, test := s.shares()
-	if possible := valid > 0 && test > 0 && valid+test < 1; !possible {
-		return nil, fmt.Errorf("split %v: the shares must be positive and add up to less than 1", s)
+	if err := checkShares(s, valid, test); err != nil {
+		return nil, err
 	}
 	if l.Time == nil {
 		return nil, errors.New("this log has no times, so it cannot be split by time; use LeaveOneOut")

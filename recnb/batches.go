@@ -26,10 +26,11 @@ func Batches(task Task, model Model, count int) plots.View {
 			return nil, err
 		}
 		network, ok := m.Model.(ranking.Network)
-		if !ok {
-			return nil, fmt.Errorf("%s is counted, and has no batches", m.Name())
+		problem, ranks := open.problem.(*nextItemProblem)
+		if !ok || !ranks {
+			return nil, fmt.Errorf("%s has no batches of next items to show", m.Name())
 		}
-		data, err := m.data()
+		data, err := problem.data()
 		if err != nil {
 			return nil, err
 		}

@@ -3,7 +3,6 @@ package recnb
 import (
 	"fmt"
 
-	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb/metrics"
 )
@@ -25,14 +24,14 @@ type Group struct {
 // LazyBreakdown is the recipe of a Breakdown. Show it, or call it.
 type LazyBreakdown func() (*Breakdown, error)
 
-// By breaks the run's test NDCG@10 down by group.
+// By breaks the run's test NDCG@10 or AUC down by group.
 func (r Run) By(grouping Grouping) LazyBreakdown {
 	return func() (*Breakdown, error) {
 		result, err := r.Result()
 		if err != nil {
 			return nil, err
 		}
-		study := &StudyResult{Title: result.Model, Protocol: result.Protocol, Metric: nextitem.Goal, Seeds: 1,
+		study := &StudyResult{Title: result.Model, Protocol: result.Protocol, Metric: result.Protocol.goal(), Seeds: 1,
 			Arms: []Arm{{Name: result.Model, Runs: []*Result{result}}}}
 		return study.breakDown(r.task, grouping)
 	}
@@ -50,34 +49,42 @@ func (s Study[M]) By(grouping Grouping) LazyBreakdown {
 }
 
 func (r *StudyResult) breakDown(task Task, grouping Grouping) (*Breakdown, error) {
-	groups, err := grouping.groups(task)
+	open, err := task.open()
 	if err != nil {
 		return nil, err
 	}
-	b := &Breakdown{Title: r.title() + ", by " + grouping.name, Note: r.protocolNote(), Grouping: grouping.name, Metric: r.metricName()}
-	for _, group := range groups {
-		b.Groups = append(b.Groups, Group{Label: group.label, Cases: len(group.cases)})
+	groups, err := grouping.groups(open)
+	if err != nil {
+		return nil, err
 	}
-	for _, a := range r.finished() {
+	b := &Breakdown{Title: r.title() + ", by " + grouping.name, Note: r.protocolNote(), Grouping: grouping.name, Metric: r.Metric.Label()}
+	arms := r.finished()
+	for _, a := range arms {
 		b.Arms = append(b.Arms, a.Name)
-		all := gains(a.Runs, r.Metric)
-		for g, group := range groups {
-			part := make([][]float64, len(all))
-			for run := range all {
-				part[run] = pick(all[run], group.cases)
-			}
-			b.Groups[g].Scores = append(b.Groups[g].Scores, metrics.Estimated(part, pick(a.Runs[0].TestUsers, group.cases)))
+	}
+	for _, group := range groups {
+		if scores, err := r.scoresOn(arms, group.cases); err != nil {
+			b.Note += fmt.Sprintf(" Left out: %s (%d cases), as %v.", group.label, len(group.cases), err)
+		} else {
+			b.Groups = append(b.Groups, Group{Label: group.label, Cases: len(group.cases), Scores: scores})
 		}
 	}
 	return b, nil
 }
 
-func pick[T any](values []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = values[index]
+// scoresOn estimates each arm's metric on some test cases.
+func (r *StudyResult) scoresOn(arms []Arm, cases []int) (scores []metrics.Estimate, err error) {
+	for _, a := range arms {
+		values, answers := make([][]float64, len(a.Runs)), metrics.Answers{}
+		for i, run := range a.Runs {
+			answers = run.test.Pick(cases)
+			if values[i], err = r.Metric.PerCase(answers); err != nil {
+				return nil, err
+			}
+		}
+		scores = append(scores, metrics.Estimated(values, answers.Users))
 	}
-	return picked
+	return scores, nil
 }
 
 // Figures shows a bar for each group and arm, with the group's size and a 95% interval over seeds and users.

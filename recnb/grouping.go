@@ -7,13 +7,12 @@ import (
 	"slices"
 
 	"github.com/recnb/recnb/datasets"
-	"github.com/recnb/recnb/internal/nextitem"
 )
 
 // Grouping sorts test cases into groups.
 type Grouping struct {
 	name   string
-	groups func(Task) ([]caseGroup, error)
+	groups func(*openTask) ([]caseGroup, error)
 }
 
 type caseGroup struct {
@@ -21,31 +20,46 @@ type caseGroup struct {
 	cases []int // indices of test cases, rising
 }
 
+// testCase is what groupings know of a case.
+type testCase struct {
+	history, popularity int32 // the events before it, and its item's training events
+	newPair             bool  // in training its item never followed its last one
+}
+
 // HistoryLength groups cases into quartiles by the number of events before them.
 func HistoryLength() Grouping {
-	return byNumber("history length", func(_ *nextitem.Data, c nextitem.Case) int32 { return c.Place })
+	return byNumber("history length", func(c testCase) int32 { return c.history })
 }
 
 // ItemPopularity groups cases into quartiles by their target's number of training events.
 func ItemPopularity() Grouping {
-	return byNumber("target's training events", func(data *nextitem.Data, c nextitem.Case) int32 { return data.Counts[data.Target(c)] })
+	return byNumber("target's training events", func(c testCase) int32 { return c.popularity })
 }
 
-func byNumber(name string, measure func(*nextitem.Data, nextitem.Case) int32) Grouping {
-	return Grouping{name, func(task Task) ([]caseGroup, error) {
-		o, err := task.open()
-		if err != nil {
-			return nil, err
+// UnseenPairs divides cases by whether training ever had their target, or candidate, right after their last item.
+func UnseenPairs() Grouping {
+	return Grouping{"pair of last item and target", func(task *openTask) ([]caseGroup, error) {
+		cases, err := task.testCases()
+		seen, unseen := caseGroup{label: "pair seen in training"}, caseGroup{label: "unseen pair"}
+		for i, c := range cases {
+			if c.newPair {
+				unseen.cases = append(unseen.cases, i)
+			} else {
+				seen.cases = append(seen.cases, i)
+			}
 		}
-		data, err := o.data()
-		if err != nil {
-			return nil, err
+		return slices.DeleteFunc([]caseGroup{seen, unseen}, func(g caseGroup) bool { return g.cases == nil }), err
+	}}
+}
+
+func byNumber(name string, measure func(testCase) int32) Grouping {
+	return Grouping{name, func(task *openTask) ([]caseGroup, error) {
+		cases, err := task.testCases()
+		values := make([]int32, len(cases))
+		for i, c := range cases {
+			values[i] = measure(c)
 		}
-		values := make([]int32, len(data.Test))
-		for i, c := range data.Test {
-			values[i] = measure(data, c)
-		}
-		return quartiles(values), nil
+		return quartiles(values), err
 	}}
 }
 
@@ -74,8 +88,12 @@ const mostGroups = 12
 // Field groups cases by a field of the target, the user or the event, such as "genre", and keeps the 12 largest groups.
 // A case with several values counts in each.
 func Field(name string) Grouping {
-	return Grouping{name, func(task Task) ([]caseGroup, error) {
-		log, data, events, err := task.prepare()
+	return Grouping{name, func(task *openTask) ([]caseGroup, error) {
+		log, err := task.source.Load()
+		if err != nil {
+			return nil, err
+		}
+		events, items, err := task.testEvents(log)
 		if err != nil {
 			return nil, err
 		}
@@ -84,8 +102,8 @@ func Field(name string) Grouping {
 			return nil, err
 		}
 		members := map[string][]int{}
-		for i, event := range events[len(data.Valid):] {
-			for _, value := range valuesOf(int(event)) {
+		for i, event := range events {
+			for _, value := range valuesOf(int(event), items[i]) {
 				members[value] = append(members[value], i)
 			}
 		}
@@ -98,17 +116,17 @@ func Field(name string) Grouping {
 	}}
 }
 
-func fieldValues(log *datasets.Log, name string) (func(event int) []string, error) {
+func fieldValues(log *datasets.Log, name string) (func(event int, item int32) []string, error) {
 	items, users, context := log.ItemFields.Names(), log.UserFields.Names(), log.Context.Names()
 	switch {
 	case slices.Contains(items, name):
-		return func(event int) []string { return log.ItemValues(name, log.Item[event]) }, nil
+		return func(_ int, item int32) []string { return log.ItemValues(name, item) }, nil
 	case slices.Contains(users, name):
-		return func(event int) []string { return log.UserValues(name, log.User[event]) }, nil
+		return func(event int, _ int32) []string { return log.UserValues(name, log.User[event]) }, nil
 	case slices.Contains(context, name):
-		return func(event int) []string { return log.Context.Values(name, event) }, nil
+		return func(event int, _ int32) []string { return log.Context.Values(name, event) }, nil
 	case name == "behaviour" && log.Behaviour != nil:
-		return func(event int) []string { return []string{log.Behaviours.ID(log.Behaviour[event])} }, nil
+		return func(event int, _ int32) []string { return []string{log.Behaviours.ID(log.Behaviour[event])} }, nil
 	}
 	return nil, fmt.Errorf("the log has no field %q; it has %q", name, slices.Concat(items, users, context))
 }

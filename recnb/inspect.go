@@ -8,21 +8,21 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/recnb/recnb/internal/nextitem"
+	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb/blocks"
-	"github.com/recnb/recnb/recnb/ranking"
 )
 
 // Inspection is the recipe of a look inside a trained model. Show it, or call Tensors.
 type Inspection struct {
-	run    Run
-	name   string
-	users  []string
-	place  string
-	newest int
-	field  string
-	values []string
+	run        Run
+	name       string
+	users      []string
+	place      string
+	newest     int
+	field      string
+	values     []string
+	candidates []string
 }
 
 // inspectedUsers is the most users that a mean is taken over when none is named.
@@ -38,6 +38,12 @@ func (r Run) Inspect(name string, users ...string) Inspection {
 // Newest sets how many slots of a history are shown. The model still reads its whole window. The default is 15.
 func (i Inspection) Newest(slots int) Inspection {
 	i.newest = slots
+	return i
+}
+
+// Candidates asks a click model about some items, by raw id, in place of the one that the user's last event had.
+func (i Inspection) Candidates(items ...string) Inspection {
+	i.candidates = items
 	return i
 }
 
@@ -70,20 +76,12 @@ func (i Inspection) Tensors() ([]Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := model.data()
-	if err != nil {
-		return nil, err
-	}
-	questions, err := i.questions(data)
-	if err != nil {
-		return nil, err
-	}
-	grouping, err := i.grouping(trained, len(questions) == 1)
+	grouping, err := i.grouping(trained, len(i.users) == 1)
 	if err != nil {
 		return nil, err
 	}
 	var means []*meanTensor
-	err = nextitem.Inspect(trained.engine, trained.weights, i.name, questions, func(_ int, glimpses []nextitem.Glimpse) {
+	err = model.inspect(i, model.Model, trained.weights, func(glimpses []engine.Glimpse) {
 		for place, glimpse := range glimpses {
 			if place == len(means) {
 				means = append(means, newMeanTensor(i.name, glimpse, grouping))
@@ -107,20 +105,12 @@ func (i Inspection) Tensors() ([]Tensor, error) {
 	return tensors, nil
 }
 
-func (i Inspection) questions(data *nextitem.Data) (questions []ranking.Question, err error) {
-	users := i.users
-	if len(users) == 0 {
-		users = nextitem.Spread(data.UserIDs[1:], inspectedUsers)
+// whom lists the raw ids of the users to inspect. Element 0 of all is padding.
+func (i Inspection) whom(all []string) []string {
+	if len(i.users) > 0 {
+		return i.users
 	}
-	for _, user := range users {
-		last, err := historyEnd(data, user)
-		if err != nil {
-			return nil, err
-		}
-		last.Place = max(last.Place-1, 1)
-		questions = append(questions, data.Question(last))
-	}
-	return questions, nil
+	return engine.Spread(all[1:], inspectedUsers)
 }
 
 // slotGrouping sorts the slots of histories into labelled groups.

@@ -11,14 +11,12 @@ import (
 
 	"github.com/recnb/recnb/internal/backend"
 	"github.com/recnb/recnb/internal/fingerprint"
-	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/internal/store"
-	"github.com/recnb/recnb/recnb/ranking"
 )
 
-// Model is a pointer to a struct of settings that is also a ranking.Network or a ranking.Counter.
-// It may implement ranking.Adapter, ranking.Checker and Ablatable.
+// Model is a pointer to a struct of settings that is also a Network or a Counter of package ranking or click.
+// It may implement that package's Adapter, ranking.Checker and Ablatable.
 type Model interface {
 	Name() string
 }
@@ -46,7 +44,7 @@ type openModel struct {
 	settings []Setting
 	backend  string
 	code     fingerprint.Code
-	engine   *nextitem.Model
+	learner
 }
 
 func openModelOn(task *openTask, model Model) (*openModel, error) {
@@ -54,28 +52,24 @@ func openModelOn(task *openTask, model Model) (*openModel, error) {
 		return nil, errors.New("the model is nil")
 	}
 	m := &openModel{Model: settings.Clone(model), openTask: task, backend: noBackend}
-	err := nextitem.Settle(m.Model, task.Stats)
-	if err != nil {
-		return nil, err
-	}
-	if _, counted := model.(ranking.Counter); !counted {
+	var err error
+	if !task.counts(model) {
 		if m.backend, err = backend.Name(); err != nil {
 			return nil, err
 		}
 	}
-	if m.engine, err = nextitem.NewModel(m.Model, task.Sizes, m.backend); err != nil {
+	if m.learner, m.code, err = task.prepareModel(m.Model, m.backend); err != nil {
 		return nil, err
 	}
 	var volatile string
 	m.settings, volatile = settings.Flatten(m.Model)
-	m.code, err = fingerprint.Of(m.Model, nextitem.NewModel)
 	m.code.Volatile = cmp.Or(m.code.Volatile, volatile)
-	return m, err
+	return m, nil
 }
 
 // step is the key of the model's run with a seed.
 func (m *openModel) step(seed int) store.Step {
-	parts := slices.Concat([]Setting{{Name: "training data", Value: m.TrainingHash}}, m.settings, m.code.Parts)
+	parts := slices.Concat([]Setting{{Name: "training data", Value: m.trainingHash()}}, m.settings, m.code.Parts)
 	if m.backend != noBackend {
 		parts = append(parts, Setting{Name: "seed", Value: strconv.Itoa(seed)}, Setting{Name: "back end", Value: m.backend},
 			Setting{Name: "XLA plugin", Value: backend.Version()})

@@ -43,14 +43,14 @@ func (p Panel) Figures() ([]plots.Figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		bars.Value.Label = "test " + result.metricName()
-		bars.Note += fmt.Sprintf(" “%s”: %s", p.names[i], result.protocolNote())
+		bars.Value.Label = "test " + result.Metric.Label()
+		bars.Note += fmt.Sprintf(" “%s”: %s", p.names[i], result.plotNote())
 		for _, a := range result.Arms {
 			if a.Err != nil {
 				bars.Note += fmt.Sprintf(" %s failed: %v.", a.Name, a.Err)
 				continue
 			}
-			bars.Bars = append(bars.Bars, interval(p.names[i], a.Name, metrics.Estimated(gains(a.Runs, result.Metric), a.Runs[0].TestUsers)))
+			bars.Bars = append(bars.Bars, interval(p.names[i], a.Name, metrics.Estimated(a.cases, a.Runs[0].TestUsers)))
 		}
 	}
 	return bars.Figures()

@@ -7,15 +7,15 @@ import (
 
 	"github.com/recnb/recnb/internal/display"
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/internal/nextitem"
 )
 
 // runProgress is the progress bar and live curve of a single run.
 type runProgress struct {
-	title   string
-	bar     *display.Progress // nil until training begins
-	changed string
-	checks  int
+	title    string
+	protocol Protocol
+	bar      *display.Progress // nil until training begins
+	changed  string
+	checks   int
 }
 
 func (p *runProgress) begin(changed string) {
@@ -26,10 +26,11 @@ func (p *runProgress) begin(changed string) {
 func (p *runProgress) step(status engine.Status) {
 	text := fmt.Sprintf("epoch %d of %d", status.Epoch, status.Epochs)
 	if n := len(status.Curve); n > 0 {
-		text += fmt.Sprintf(", validation NDCG@10 %.4f", status.Curve[n-1].Valid[nextitem.Goal.String()])
+		goal := p.protocol.goal()
+		text += fmt.Sprintf(", validation %s %.4f", goal.Label(), status.Curve[n-1].Valid[goal.String()])
 		if n > p.checks {
 			p.checks = n
-			p.bar.SetFigure(learningCurves("", &Result{Model: p.title, Curve: status.Curve}))
+			p.bar.SetFigure(learningCurves("", p.protocol, &Result{Model: p.title, Protocol: p.protocol, Curve: status.Curve}))
 		}
 	}
 	p.bar.Update(status.Done, text)

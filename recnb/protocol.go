@@ -3,6 +3,10 @@ package recnb
 import (
 	"fmt"
 	"strings"
+
+	"github.com/recnb/recnb/internal/clicks"
+	"github.com/recnb/recnb/internal/nextitem"
+	"github.com/recnb/recnb/recnb/metrics"
 )
 
 // Protocol is how a result was measured. Numbers from different protocols never share a table.
@@ -10,7 +14,7 @@ type Protocol struct {
 	Data       string
 	Simulated  bool
 	Split      string
-	Negatives  int // 0 for all items
+	Negatives  int // 0 for all items, or on the click task for the log's own
 	Popular    bool
 	RemoveSeen bool
 	Smoke      bool // a few steps of training only
@@ -19,37 +23,35 @@ type Protocol struct {
 	// a repeat and seen items are removed.
 	Unreachable int
 
+	Click     bool // the click task, which the fields below describe
+	Rated     bool // labels come from ratings and a Threshold
+	Threshold float64
+	Untimed   bool
+
 	cases string // a hash of the cases and their candidates
 }
 
 func (o *openTask) protocol() Protocol {
-	rules := o.rules()
-	p := Protocol{
-		Data: o.source.Name(), Simulated: o.source.Simulated(), Split: o.split.String(),
-		Negatives: rules.Negatives, Popular: rules.Popular && rules.Negatives > 0, RemoveSeen: rules.RemoveSeen,
-		Smoke: o.smoke, TestCases: o.TestCases, Unreachable: o.ColdTargets, cases: o.CasesHash,
-	}
-	if rules.RemoveSeen {
-		p.Unreachable += o.RepeatedTargets
-	}
+	p := Protocol{Data: o.source.Name(), Simulated: o.source.Simulated(), Split: o.split.String(), Smoke: o.smoke}
+	o.fillProtocol(&p)
 	return p
+}
+
+// goal is the validation metric that picks the weights to keep, and that a study compares by default.
+func (p Protocol) goal() metrics.Metric {
+	if p.Click {
+		return clicks.Goal
+	}
+	return nextitem.Goal
 }
 
 // String describes the protocol in one line.
 func (p Protocol) String() string {
-	data, against, seen := p.Data, "all items", "seen items kept"
+	data := p.Data
 	if p.Simulated && !strings.Contains(strings.ToLower(data), "simulated") {
 		data += " (simulated)"
 	}
-	if p.Popular {
-		against = fmt.Sprintf("%d negatives by popularity", p.Negatives)
-	} else if p.Negatives > 0 {
-		against = fmt.Sprintf("%d uniform negatives", p.Negatives)
-	}
-	if p.RemoveSeen {
-		seen = "seen items removed"
-	}
-	text := fmt.Sprintf("%s, %s, ranked against %s, %s, %d test cases", data, p.Split, against, seen, p.TestCases)
+	text := fmt.Sprintf("%s, %s, %s, %d test cases", data, p.Split, p.cased(), p.TestCases)
 	if p.Unreachable > 0 {
 		text += fmt.Sprintf(" (%d unreachable)", p.Unreachable)
 	}
@@ -57,6 +59,39 @@ func (p Protocol) String() string {
 		text += "; SMOKE EFFORT: the numbers mean nothing"
 	}
 	return text
+}
+
+// cased says what a case is judged against.
+func (p Protocol) cased() string {
+	against := "all items"
+	if p.Negatives > 0 {
+		against = fmt.Sprintf("%d uniform negatives", p.Negatives)
+		if p.Popular {
+			against = fmt.Sprintf("%d negatives by popularity", p.Negatives)
+		}
+	}
+	switch {
+	case !p.Click && p.RemoveSeen:
+		return "ranked against " + against + ", seen items removed"
+	case !p.Click:
+		return "ranked against " + against + ", seen items kept"
+	}
+	var parts []string
+	if p.Rated {
+		parts = append(parts, fmt.Sprintf("a rating from %g is a click", p.Threshold))
+	}
+	if p.Negatives == 1 {
+		against = strings.Replace(against, "negatives", "negative", 1)
+	}
+	if p.Negatives > 0 {
+		parts = append(parts, against+" for each click")
+	} else if !p.Rated {
+		parts = append(parts, "logged impressions")
+	}
+	if p.Untimed {
+		parts = append(parts, "no times (positions stand in for gaps and sessions)")
+	}
+	return strings.Join(parts, ", ")
 }
 
 // mustMatch refuses to put results of two protocols side by side.

@@ -3,13 +3,13 @@ package recnb
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb/metrics"
-	"github.com/recnb/recnb/recnb/ranking"
 )
 
 // Result is a trained and evaluated run.
@@ -26,17 +26,25 @@ type Result struct {
 	Cached     bool    // whether the weights were in the store already
 	Seconds    float64 // that it took to train, reading and compiling included
 	Parameters int
-	Curve      []metrics.Check // always against all items, whatever the protocol
+	Curve      []metrics.Check // of a ranking model, always against all items, whatever the protocol
 	BestEpoch  int             // whose weights were kept
 
 	// Valid and Test hold hr, ndcg and mrr at 1, 5, 10 and 20, and coverage, novelty and diversity at 10.
+	// On the click task they hold what metrics.OfClicks returns.
 	Valid, Test metrics.Values
+	// Popularity is Test for each item's click rate alone. Only the click task has it.
+	Popularity metrics.Values
+	// TestLogits and TestClicked hold each test case's predicted log-odds and its label, on the click task.
+	TestLogits  []float32
+	TestClicked []bool
 	// ValidRanks and TestRanks hold each case's rank, for any other metric or cutoff.
 	ValidRanks, TestRanks []int32
 	// TestUsers numbers the user of each test case, for statistics over users.
 	TestUsers []int32
 	// ShortCases counts the test cases that had fewer negatives than asked for, because too few items were left.
 	ShortCases int
+
+	valid, test metrics.Answers
 }
 
 func (r *Result) label() string {
@@ -46,41 +54,33 @@ func (r *Result) label() string {
 	return r.Model + " (" + r.Reads + ")"
 }
 
-// lossName names a network's loss and negatives, which matter as much as the network does.
-func lossName(model Model) string {
-	network, ok := model.(ranking.Network)
-	if !ok || network.Recipe().Loss == nil {
-		return ""
-	}
-	recipe := network.Recipe()
-	against := fmt.Sprintf("%d sampled", recipe.Negatives.Count)
-	switch n := recipe.Negatives; {
-	case n.Count == ranking.AllItems:
-		against = "all items"
-	case n.Count == 0:
-		against = "in-batch"
-	case n.InBatch:
-		against = "in-batch + " + against
-	}
-	return typeName(recipe.Loss) + ", " + against
-}
-
 // typeName is the name of a value's type, or of the type that it points to.
 func typeName[T any](value T) string { return reflect.Indirect(reflect.ValueOf(value)).Type().Name() }
 
 // Table lists the main metrics, with the protocol and the back end.
 func (r *Result) Table() plots.Table {
 	note := fmt.Sprintf("%s. Back end %s, %d parameters, %.1f s", protocolNote(r), r.Backend, r.Parameters, r.Seconds)
-	if r.Loss != "" {
+	if r.Backend != noBackend {
 		note += fmt.Sprintf(", seed %d, weights of epoch %d. Loss: %s", r.Seed, r.BestEpoch, r.Loss)
 	}
-	return plots.Table{
-		Title: r.label(), Note: note + ".", Columns: slices.Concat([]string{"Split"}, headlineColumns),
-		Rows: [][]plots.Cell{
-			slices.Concat([]plots.Cell{plots.Text("validation")}, headline(r.Valid)),
-			slices.Concat([]plots.Cell{plots.Text("test")}, headline(r.Test)),
-		},
+	columns := r.columns(r.Popularity, "popularity")
+	table := plots.Table{Title: r.label(), Note: note + "." + columns.note, Columns: slices.Concat([]string{"Split"}, columns.names())}
+	add := func(name string, cells []plots.Cell) {
+		table.Rows = append(table.Rows, slices.Concat([]plots.Cell{plots.Text(name)}, cells))
 	}
+	add("validation", r.columns(nil, "").cells(r.Valid)) // the base of RelaImpr is a test score
+	add("test", columns.cells(r.Test))
+	if r.Popularity != nil && !r.isPopularity() {
+		add("test, "+strings.ToLower(popularityOnly), columns.cells(r.Popularity))
+	}
+	return table
+}
+
+// popularityOnly names the row that every table of the click task has.
+const popularityOnly = "Popularity only"
+
+func (r *Result) isPopularity() bool {
+	return r.Backend == noBackend && maps.Equal(r.Test, r.Popularity)
 }
 
 // Figures shows the table and, for a model with more than one check, the learning curve.
@@ -88,17 +88,7 @@ func (r *Result) Figures() ([]plots.Figure, error) {
 	if len(r.Curve) < 2 {
 		return r.Table().Figures()
 	}
-	return []plots.Figure{r.Table(), learningCurves(r.Model+" on "+r.Protocol.Data, r)}, nil
-}
-
-var headlineColumns = []string{"NDCG@10", "HR@10", "MRR@10", "Coverage@10", "Novelty@10", "Diversity@10"}
-
-func headline(values metrics.Values) []plots.Cell {
-	cells := make([]plots.Cell, len(headlineColumns))
-	for i, column := range headlineColumns {
-		cells[i] = plots.Number(values[strings.ToLower(column)], []int{4, 4, 4, 3, 2, 3}[i])
-	}
-	return cells
+	return []plots.Figure{r.Table(), learningCurves(r.Model+" on "+r.Protocol.Data, r.Protocol, r)}, nil
 }
 
 func protocolNote(r *Result) string {
@@ -120,9 +110,12 @@ func withBackends(text string, results []*Result) string {
 }
 
 // learningCurves plots validation quality against training seconds.
-func learningCurves(title string, results ...*Result) plots.Lines {
+func learningCurves(title string, protocol Protocol, results ...*Result) plots.Lines {
 	figure := plots.Lines{Title: title, X: plots.Axis{Label: "seconds of training, with compiling"},
-		Y: plots.Axis{Label: "validation NDCG@10, all items"}}
+		Y: plots.Axis{Label: "validation " + protocol.goal().Label()}}
+	if !protocol.Click {
+		figure.Y.Label += ", all items"
+	}
 	for _, r := range results {
 		figure.Series = append(figure.Series, meanCurve(r.label(), []*Result{r}))
 	}
@@ -137,11 +130,16 @@ func Table(runs ...Run) plots.View {
 		if err != nil {
 			return nil, err
 		}
-		table := plots.Table{Title: "Test results", Note: fmt.Sprintf("%s. %s.", protocolNote(results[0]), withBackends("1 seed", results)),
-			Columns: slices.Concat([]string{"Model", "Loss"}, headlineColumns, []string{"Seconds"})}
+		columns := results[0].columns(results[0].Test, "the first row")
+		table := plots.Table{Title: "Test results", Note: fmt.Sprintf("%s. %s.", protocolNote(results[0]), withBackends("1 seed", results)) + columns.note,
+			Columns: slices.Concat([]string{"Model", "Loss"}, columns.names(), []string{"Seconds"})}
 		for _, r := range results {
 			table.Rows = append(table.Rows, slices.Concat([]plots.Cell{plots.Text(r.label()), plots.Text(r.Loss)},
-				headline(r.Test), []plots.Cell{plots.Number(r.Seconds, 1)}))
+				columns.cells(r.Test), []plots.Cell{plots.Number(r.Seconds, 1)}))
+		}
+		if popular := results[0].Popularity; popular != nil && !slices.ContainsFunc(results, (*Result).isPopularity) {
+			table.Rows = append(table.Rows, slices.Concat([]plots.Cell{plots.Text(popularityOnly), plots.Text("")},
+				columns.cells(popular), []plots.Cell{plots.Text("")}))
 		}
 		return table, nil
 	})
@@ -154,7 +152,7 @@ func Curves(runs ...Run) plots.View {
 		if err != nil {
 			return nil, err
 		}
-		return learningCurves("Quality against training time on "+results[0].Protocol.Data, results...), nil
+		return learningCurves("Quality against training time on "+results[0].Protocol.Data, results[0].Protocol, results...), nil
 	})
 }
 

@@ -76,7 +76,7 @@ func (r Run) open() (*openModel, store.Entry, error) {
 	if entry, ok := r.unstorable.Load(step.Key()); ok {
 		return model, entry.(store.Entry), nil
 	}
-	progress := &runProgress{title: r.title()}
+	progress := &runProgress{title: r.title(), protocol: task.protocol()}
 	entry, err := model.train(r.seed, started, progress)
 	progress.end(err, time.Since(started))
 	if err == nil && step.Volatile != "" {

@@ -7,11 +7,10 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/internal/store"
-	"github.com/recnb/recnb/recnb/ranking"
 )
 
 // modelFormat is the version of a saved model's description and tensor names.
@@ -28,11 +27,8 @@ type description struct {
 	Users  []string `json:"users"`
 	Items  []string `json:"items"`
 	Titles []string `json:"titles"`
-}
-
-func (m *openModel) describe(data *nextitem.Data) description {
-	return description{Format: modelFormat, Type: typeName(m.Model), Settings: m.settings, Backend: m.backend,
-		RemoveSeen: !data.UsersRepeat, Users: data.UserIDs[:data.Users+1], Items: data.ItemIDs, Titles: data.Titles}
+	// Click is the fields of a click model, and nil for a next-item model.
+	Click *clicks.Schema `json:"click,omitempty"`
 }
 
 func readModel(path string) (description, engine.Weights, error) {
@@ -48,6 +44,8 @@ func readModel(path string) (description, engine.Weights, error) {
 		err = fmt.Errorf("%s has model format %d, and this recnb reads format %d", path, d.Format, modelFormat)
 	case len(d.Users) < 2 || len(d.Items) < 2 || len(d.Titles) != len(d.Items):
 		err = fmt.Errorf("%s lacks its lists of users and items", path)
+	case d.Click != nil && !d.Click.Fits(len(d.Users)-1, len(d.Items)-1):
+		err = fmt.Errorf("%s has fields that do not fit its lists of users and items", path)
 	}
 	return d, weights, err
 }
@@ -88,10 +86,11 @@ func Load(path string, kind Model) (*Trained, error) {
 			return nil, fmt.Errorf("%s was saved with %s = %s; give Load a model that has it: %w", path, saved.Name, saved.Value, err)
 		}
 	}
-	if err := nextitem.Settle(model, ranking.Stats{Users: len(d.Users) - 1, Items: len(d.Items) - 1}); err != nil {
+	trained, err := newTrained(model, d, weights)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return newTrained(model, d, weights)
+	return trained, nil
 }
 
 // Stored loads the model of any run in the store, also an outdated one, by the key that "recnb store list" shows.

@@ -32,11 +32,15 @@ func (p studyPlan) tune(arms []*openArm, progress *studyProgress) {
 		all = append(all, candidates[i]...)
 	}
 	runTrials(all, progress)
+	merit := func(t *trial) float64 {
+		value, _ := p.metric.Of(t.result.valid) // a failure shows when the arm is judged
+		return p.metric.Sign() * value
+	}
 	for i, a := range arms {
 		finished := slices.DeleteFunc(candidates[i], func(t *trial) bool { return t.err != nil })
 		if len(finished) > 0 {
 			best := slices.MaxFunc(finished, func(a, b *trial) int {
-				return cmp.Compare(p.metric.Mean(a.result.ValidRanks), p.metric.Mean(b.result.ValidRanks))
+				return cmp.Compare(merit(a), merit(b))
 			})
 			a.model, a.tuning = best.model, cmp.Or(changes[best], "unchanged")
 		}

@@ -34,7 +34,7 @@ type arm struct {
 }
 
 func newStudy[M Model](title string) Study[M] {
-	return Study[M]{studyPlan{title: title, seeds: 5, metric: metrics.NDCG(10)}}
+	return Study[M]{studyPlan{title: title, seeds: 5}}
 }
 
 func (s Study[M]) with(name string, task Task, model Model) Study[M] {
@@ -93,7 +93,7 @@ func (s Study[M]) Seeds(count int) Study[M] {
 	return s
 }
 
-// Metric sets what is compared. The default is metrics.NDCG(10).
+// Metric sets what is compared. The default is metrics.NDCG(10), or on the click task metrics.PooledAUC().
 func (s Study[M]) Metric(metric metrics.Metric) Study[M] {
 	s.plan.metric = metric
 	return s

@@ -21,6 +21,9 @@ type StudyResult struct {
 	Seeds    int
 	Arms     []Arm // the base first
 
+	// Popularity is the test metric of each item's click rate alone, on the click task.
+	Popularity float64
+
 	grid []gridAxis
 }
 
@@ -42,8 +45,10 @@ type Arm struct {
 	Verdict    metrics.Verdict
 	// Detectable is about the smallest true difference that the study would have found 4 times in 5.
 	Detectable float64
-	// SameAs names an earlier arm that ranks every case exactly alike, so that this variant changes nothing.
+	// SameAs names an earlier arm that answers every case exactly alike, so that this variant changes nothing.
 	SameAs string
+
+	cases [][]float64 // the metric's value for each test case: [seed][case]
 }
 
 func (p studyPlan) judge(arms []*openArm) *StudyResult {
@@ -54,13 +59,14 @@ func (p studyPlan) judge(arms []*openArm) *StudyResult {
 	if r.Arms[0].Err != nil {
 		return r
 	}
-	base := gains(r.Arms[0].Runs, r.Metric)
 	var compared []*Arm
 	var differences []metrics.Estimate
 	for i := 1; i < len(r.Arms); i++ {
 		if a := &r.Arms[i]; a.Err == nil {
-			a.Difference = metrics.Paired(base, gains(a.Runs, r.Metric), a.Runs[0].TestUsers)
-			compared, differences = append(compared, a), append(differences, a.Difference)
+			a.Difference = metrics.Paired(r.Arms[0].cases, a.cases, a.Runs[0].TestUsers)
+			gain := a.Difference
+			gain.Mean *= r.Metric.Sign()
+			compared, differences = append(compared, a), append(differences, gain)
 		}
 	}
 	for i, verdict := range metrics.Verdicts(differences, alpha) {
@@ -80,16 +86,22 @@ func (r *StudyResult) summarise(open *openArm) Arm {
 		if t.err != nil {
 			return Arm{Name: open.name, Err: fmt.Errorf("seed %d: %w", t.seed, t.err)}
 		}
-		a.Runs, tests = append(a.Runs, t.result), append(tests, r.Metric.Mean(t.result.TestRanks))
-		a.Valid += r.Metric.Mean(t.result.ValidRanks) / seeds
+		cases, testErr := r.Metric.PerCase(t.result.test)
+		valid, validErr := r.Metric.Of(t.result.valid)
+		if err := cmp.Or(testErr, validErr); err != nil {
+			return Arm{Name: open.name, Err: err}
+		}
+		a.Runs, a.cases, tests = append(a.Runs, t.result), append(a.cases, cases), append(tests, stat.Mean(cases, nil))
+		a.Valid += valid / seeds
 		a.Seconds += t.result.Seconds / seeds
 	}
+	r.Popularity = a.Runs[0].Popularity[r.Metric.String()]
 	a.Mean, a.Parameters = stat.Mean(tests, nil), a.Runs[0].Parameters
 	if r.Seeds > 1 {
 		a.Spread = stat.StdDev(tests, nil)
 	}
 	alike := func(x, y *Result) bool {
-		return slices.Equal(x.TestRanks, y.TestRanks) && slices.Equal(x.ValidRanks, y.ValidRanks)
+		return slices.Equal(x.TestRanks, y.TestRanks) && slices.Equal(x.ValidRanks, y.ValidRanks) && slices.Equal(x.TestLogits, y.TestLogits)
 	}
 	if twin := slices.IndexFunc(r.Arms, func(earlier Arm) bool { return slices.EqualFunc(earlier.Runs, a.Runs, alike) }); twin >= 0 {
 		a.SameAs = r.Arms[twin].Name
@@ -97,16 +109,10 @@ func (r *StudyResult) summarise(open *openArm) Arm {
 	return a
 }
 
-// gains returns the metric of each test case: [run][case].
-func gains(runs []*Result, metric metrics.Metric) [][]float64 {
-	all := make([][]float64, len(runs))
-	for i, run := range runs {
-		all[i] = make([]float64, len(run.TestRanks))
-		for c, rank := range run.TestRanks {
-			all[i][c] = metric.Gain(rank)
-		}
-	}
-	return all
+// lacksPopularity reports whether a click study's figures must add popularity, which none of its arms is.
+func (r *StudyResult) lacksPopularity() bool {
+	finished := r.finished()
+	return r.Protocol.Click && len(finished) > 0 && !slices.ContainsFunc(finished, func(a Arm) bool { return a.Runs[0].isPopularity() })
 }
 
 // finished lists the arms that did not fail.
@@ -120,5 +126,5 @@ func (r *StudyResult) BestOnValidation() *Arm {
 	if len(finished) == 0 {
 		return nil
 	}
-	return new(slices.MaxFunc(finished, func(a, b Arm) int { return cmp.Compare(a.Valid, b.Valid) }))
+	return new(slices.MaxFunc(finished, func(a, b Arm) int { return cmp.Compare(r.Metric.Sign()*a.Valid, r.Metric.Sign()*b.Valid) }))
 }

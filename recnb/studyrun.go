@@ -1,6 +1,7 @@
 package recnb
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -31,6 +32,10 @@ func (p studyPlan) run() (*StudyResult, error) {
 	arms, err := p.open()
 	if err != nil {
 		return nil, err
+	}
+	protocol := arms[0].task.protocol()
+	if p.metric = cmp.Or(p.metric, protocol.goal()); p.metric.OfClicks() != protocol.Click {
+		return nil, fmt.Errorf("%s does not measure this task; %s does", p.metric.Label(), protocol.goal().Label())
 	}
 	progress := &studyProgress{title: p.title + " on " + p.arms[0].task.source.Name(), started: time.Now()}
 	defer progress.end()
@@ -80,7 +85,7 @@ func runTrials(trials []*trial, progress *studyProgress) {
 	twins := map[string][]*trial{}
 	var keys []string
 	for _, t := range trials {
-		key := t.model.step(t.seed).Key() + t.model.EvaluationHash
+		key := t.model.step(t.seed).Key() + t.model.evaluationHash()
 		if twins[key] = append(twins[key], t); len(twins[key]) == 1 {
 			keys = append(keys, key)
 		}

@@ -7,12 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb/metrics"
 )
@@ -30,8 +28,6 @@ func (r *StudyResult) Figures() ([]plots.Figure, error) {
 
 func (r *StudyResult) title() string { return r.Title + " on " + r.Protocol.Data }
 
-func (r *StudyResult) metricName() string { return strings.ToUpper(r.Metric.String()) }
-
 func (r *StudyResult) protocolNote() string {
 	var runs []*Result
 	for _, a := range r.finished() {
@@ -43,9 +39,17 @@ func (r *StudyResult) protocolNote() string {
 	}
 	note := fmt.Sprintf("%s. %s.", r.Protocol, withBackends(seeds, runs))
 	if base := r.Arms[0]; base.Err == nil && base.Runs[0].Reads != "" {
-		note += fmt.Sprintf(" Histories: %s.", base.Runs[0].Reads)
+		note += fmt.Sprintf(" Models read: %s.", base.Runs[0].Reads)
 	}
 	return note
+}
+
+// plotNote is protocolNote for a figure, which has no row for popularity.
+func (r *StudyResult) plotNote() string {
+	if r.lacksPopularity() {
+		return fmt.Sprintf("%s %s: %.4f.", r.protocolNote(), popularityOnly, r.Popularity)
+	}
+	return r.protocolNote()
 }
 
 // Table has a row for each arm.
@@ -53,7 +57,7 @@ func (r *StudyResult) Table() plots.Table {
 	table := plots.Table{Title: r.title(),
 		Note: r.protocolNote() + " Spread is the standard deviation over seeds. An interval covers both seeds and users, " +
 			"for one arm alone; a verdict is corrected for the number of arms. Seconds are of one run, with others beside it.",
-		Columns: []string{"Arm", "Validation", "Test " + r.metricName(), "Spread", "Difference", "95% interval", "Verdict", "Parameters", "Seconds"}}
+		Columns: []string{"Arm", "Validation", "Test " + r.Metric.Label(), "Spread", "Difference", "95% interval", "Verdict", "Parameters", "Seconds"}}
 	tuned := slices.ContainsFunc(r.Arms, func(a Arm) bool { return a.Tuning != "" })
 	if tuned {
 		table.Columns = append(table.Columns, "Tuned")
@@ -79,7 +83,29 @@ func (r *StudyResult) Table() plots.Table {
 		}
 		table.Rows = append(table.Rows, row)
 	}
+	if r.lacksPopularity() {
+		row := slices.Repeat([]plots.Cell{plots.Text("")}, len(table.Columns))
+		row[0], row[2] = plots.Text(popularityOnly), plots.Number(r.Popularity, 4)
+		table.Rows = append(table.Rows, row)
+	}
+	r.addRelaImpr(&table)
 	return table
+}
+
+// addRelaImpr puts a column after the difference, in a study of AUCs whose base is above chance.
+func (r *StudyResult) addRelaImpr(table *plots.Table) {
+	const at = 5
+	if !r.Metric.OfClicks() || r.Metric == metrics.LogLoss() || r.Arms[0].Mean <= 0.5 {
+		return
+	}
+	table.Columns = slices.Insert(table.Columns, at, relaImprColumn)
+	for i, row := range table.Rows {
+		cell := plots.Text("")
+		if i < len(r.Arms) && r.Arms[i].Verdict != "" {
+			cell = relaImprCell(r.Arms[i].Mean, r.Arms[0].Mean)
+		}
+		table.Rows[i] = slices.Insert(row, at, cell)
+	}
 }
 
 func (a Arm) verdictText(base bool) string {
@@ -89,7 +115,7 @@ func (a Arm) verdictText(base bool) string {
 	case base:
 		return "base"
 	case a.SameAs != "":
-		return fmt.Sprintf("changes nothing: ranks exactly like %q", a.SameAs)
+		return fmt.Sprintf("changes nothing: answers exactly like %q", a.SameAs)
 	case a.Verdict == metrics.Unclear:
 		return fmt.Sprintf("%s (could see %.3f)", a.Verdict, a.Detectable)
 	}
@@ -110,8 +136,12 @@ func (r *StudyResult) Plot() plots.Figure {
 	if r.grid != nil {
 		return r.sweepFigure()
 	}
+	return r.forest()
+}
+
+func (r *StudyResult) forest() plots.Forest {
 	forest := plots.Forest{Title: r.title(), Note: r.protocolNote() + " 95% intervals over seeds and users.",
-		Value: plots.Axis{Label: fmt.Sprintf("test %s, less that of %s", r.metricName(), r.Arms[0].Name)}}
+		Value: plots.Axis{Label: fmt.Sprintf("test %s, less that of %s", r.Metric.Label(), r.Arms[0].Name)}}
 	if r.Seeds > 1 {
 		forest.Groups = []string{string(metrics.Unclear), string(metrics.Worse), string(metrics.Better)}
 	}
@@ -125,7 +155,7 @@ func (r *StudyResult) Plot() plots.Figure {
 
 // Curves plots each arm's validation quality against training seconds, with the range over seeds as a band.
 func (r *StudyResult) Curves() plots.Lines {
-	figure := learningCurves("Quality against training time on " + r.Protocol.Data)
+	figure := learningCurves("Quality against training time on "+r.Protocol.Data, r.Protocol)
 	figure.Note = r.protocolNote() + " Runs shared the cores, so each took longer than it would alone."
 	for _, a := range r.finished() {
 		figure.Series = append(figure.Series, meanCurve(a.Name, a.Runs))
@@ -139,7 +169,7 @@ func meanCurve(name string, runs []*Result) plots.Series {
 	for check := 0; !slices.ContainsFunc(runs, func(r *Result) bool { return check == len(r.Curve) }); check++ {
 		var seconds, quality []float64
 		for _, run := range runs {
-			seconds, quality = append(seconds, run.Curve[check].Seconds), append(quality, run.Curve[check].Valid[nextitem.Goal.String()])
+			seconds, quality = append(seconds, run.Curve[check].Seconds), append(quality, run.Curve[check].Valid[run.Protocol.goal().String()])
 		}
 		series.X, series.Y = append(series.X, stat.Mean(seconds, nil)), append(series.Y, stat.Mean(quality, nil))
 		if len(runs) > 1 {

@@ -19,9 +19,13 @@ type Range[M Model] struct {
 type gridAxis struct {
 	name   string
 	values []float64
+	names  []string // of the values, if they are variants and not numbers
 }
 
 func (a gridAxis) labels() []string {
+	if a.names != nil {
+		return a.names
+	}
 	labels := make([]string, len(a.values))
 	for i, value := range a.values {
 		labels[i] = fmt.Sprint(value)
@@ -34,6 +38,15 @@ func Over[M Model, Number int | float64](name string, set func(M, Number), value
 	r := Range[M]{gridAxis{name: name}, func(model M, i int) { set(model, values[i]) }}
 	for _, value := range values {
 		r.axis.values = append(r.axis.values, float64(value))
+	}
+	return r
+}
+
+// Among makes a Range of variants, which must be for models of type M. As a sweep's first range, it draws a line for each.
+func Among[M Model](name string, variants ...Variant) Range[M] {
+	r := Range[M]{gridAxis{name: name, values: make([]float64, len(variants))}, func(model M, i int) { variants[i].change(model) }}
+	for _, variant := range variants {
+		r.axis.names = append(r.axis.names, variant.Name)
 	}
 	return r
 }
@@ -72,7 +85,7 @@ func (r *StudyResult) gridPoints() int {
 
 func (r *StudyResult) sweepFigure() plots.Figure {
 	points := r.Arms[:r.gridPoints()]
-	note, label := r.protocolNote(), "test "+r.metricName()
+	note, label := r.plotNote(), "test "+r.Metric.Label()
 	if best := r.BestOnValidation(); best != nil {
 		note += fmt.Sprintf(" Best on validation data: %s.", best.Name)
 	}
@@ -84,11 +97,21 @@ func (r *StudyResult) sweepFigure() plots.Figure {
 		}
 		means, low, high = append(means, mean), append(low, mean-a.Spread), append(high, mean+a.Spread)
 	}
-	if x := r.grid[0]; len(r.grid) == 1 {
+	if x := r.grid[len(r.grid)-1]; x.names == nil && (len(r.grid) == 1 || r.grid[0].names != nil) {
 		wide := slices.Min(x.values) > 0 && slices.Max(x.values) >= 16*slices.Min(x.values)
-		return plots.Lines{Title: r.title(), Note: note + " The band is one standard deviation over seeds.",
-			X: plots.Axis{Label: x.name, Log: wide}, Y: plots.Axis{Label: label},
-			Series: []plots.Series{{Name: label, X: x.values, Y: means, Low: low, High: high}}}
+		lines := plots.Lines{Title: r.title(), Note: note + " The band is one standard deviation over seeds.",
+			X: plots.Axis{Label: x.name, Log: wide}, Y: plots.Axis{Label: label}}
+		for i, count := 0, len(x.values); i*count < len(means); i++ {
+			if len(r.grid) > 1 {
+				label = r.grid[0].names[i]
+			}
+			from, to := i*count, (i+1)*count
+			lines.Series = append(lines.Series, plots.Series{Name: label, X: x.values, Y: means[from:to], Low: low[from:to], High: high[from:to]})
+		}
+		return lines
+	}
+	if len(r.grid) == 1 {
+		return r.forest()
 	}
 	return plots.HeatMap{Title: r.title(), Note: note, ValueLabel: label,
 		RowLabel: r.grid[0].name, Rows: r.grid[0].labels(), ColumnLabel: r.grid[1].name, Columns: r.grid[1].labels(),

@@ -1,21 +1,13 @@
 package recnb
 
 import (
-	"cmp"
-	"encoding/gob"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/recnb/recnb/datasets"
-	"github.com/recnb/recnb/internal/config"
-	"github.com/recnb/recnb/internal/fingerprint"
+	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/nextitem"
-	"github.com/recnb/recnb/internal/settings"
-	"github.com/recnb/recnb/internal/store"
 )
 
 // Task is a log, a split and a protocol. Its methods return a changed copy.
@@ -26,6 +18,8 @@ type Task struct {
 	negatives  int
 	popular    bool
 	removeSeen *bool // nil follows the data
+	click      bool
+	examples   clicks.Options // those that only the click task has
 }
 
 // NextItem is the task of predicting each user's next item. It uses the source's own split, which is mostly
@@ -34,19 +28,62 @@ func NextItem(source datasets.Source) Task {
 	return Task{source: source, split: source.DefaultSplit()}
 }
 
+// Click is the task of predicting whether a user clicks a candidate, from the clicks strictly before and the context.
+// A log with labels gives its own impressions. In any other, each event is a click and gets one sampled negative.
+// It holds out each user's newest events, unless the source has a split of its own.
+func Click(source datasets.Source) Task {
+	t := Task{source: source, split: source.DefaultSplit(), click: true}
+	if t.split == (datasets.LeaveOneOut{}) {
+		t.split = datasets.NewestShare{}
+	}
+	return t
+}
+
+// Threshold makes a rating of so much or more a click, and a lower one a non-click. It is for the click task.
+func (t Task) Threshold(rating float64) Task {
+	t.examples.Rated, t.examples.Threshold = true, rating
+	return t
+}
+
+// Fields keeps only the named fields, in that order. Showing a click task lists them.
+func (t Task) Fields(names ...string) Task {
+	t.examples.Fields = append([]string{}, names...)
+	return t
+}
+
+// WithoutFields leaves out the named fields of a click task.
+func (t Task) WithoutFields(names ...string) Task {
+	t.examples.Dropped = slices.Concat(t.examples.Dropped, names)
+	return t
+}
+
+// KnownAhead lets the candidates of a click task have context fields that are known before the click, such as the device.
+// Until then a column of your own file describes past clicks only, because it might give the answer away.
+func (t Task) KnownAhead(names ...string) Task {
+	t.examples.Ahead = slices.Concat(t.examples.Ahead, names)
+	return t
+}
+
+// Numbers cuts fields of whole numbers into buckets, for the click task. Those with fractions are cut anyway.
+func (t Task) Numbers(names ...string) Task {
+	t.examples.Numbers = slices.Concat(t.examples.Numbers, names)
+	return t
+}
+
 // Split sets what is held out.
 func (t Task) Split(split datasets.Split) Task {
 	t.split = split
 	return t
 }
 
-// Negatives ranks each target against a uniform sample of items, not all. Nothing is retrained.
+// Negatives ranks each target against a uniform sample of items, not all, and retrains nothing.
+// On the click task it gives each click so many uniform negatives, in place of any that the log has.
 func (t Task) Negatives(count int) Task {
 	t.negatives, t.popular = count, false
 	return t
 }
 
-// PopularNegatives ranks each target against a sample drawn by popularity. Nothing is retrained.
+// PopularNegatives is Negatives with a sample drawn by popularity.
 func (t Task) PopularNegatives(count int) Task {
 	t.negatives, t.popular = count, true
 	return t
@@ -81,95 +118,11 @@ func (t Task) reads() string {
 	if len(t.limits.Without) > 0 {
 		limits = append(limits, "without "+strings.Join(t.limits.Without, " or "))
 	}
-	return strings.Join(limits, ", ")
-}
-
-// Files of a task's entry in the store.
-const (
-	summaryFile = "summary.gob"
-	dataFile    = "data.gob"
-)
-
-// openTask is a task whose split is in the store.
-type openTask struct {
-	Task
-	nextitem.Summary
-	store *store.Store
-	smoke bool
-	data  func() (*nextitem.Data, error) // read on first use: a stored result needs only the summary
-}
-
-func (t Task) open() (*openTask, error) {
-	if t.split == nil {
-		return nil, errors.New("the task is empty; make one with recnb.NextItem")
+	if t.examples.Fields != nil {
+		limits = append(limits, "fields "+strings.Join(t.examples.Fields, ", "))
 	}
-	if t.negatives < 0 || t.limits.Newest < 0 {
-		return nil, fmt.Errorf("a task's Negatives (%d) and Newest (%d) cannot be below 0", t.negatives, t.limits.Newest)
+	if t.examples.Dropped != nil {
+		limits = append(limits, "without the fields "+strings.Join(t.examples.Dropped, ", "))
 	}
-	o := &openTask{Task: t}
-	var err error
-	if o.smoke, err = config.Smoke(); err != nil {
-		return nil, err
-	}
-	if o.store, err = store.Default(); err != nil {
-		return nil, err
-	}
-	step, err := t.step()
-	if err != nil {
-		return nil, err
-	}
-	entry, err := o.store.Get(step, func(w *store.Work) error {
-		_, data, _, err := t.prepare()
-		if err != nil {
-			return err
-		}
-		return errors.Join(writeGob(w, summaryFile, nextitem.Summarise(data)), writeGob(w, dataFile, data))
-	})
-	if err != nil {
-		return nil, err
-	}
-	o.data = sync.OnceValues(func() (*nextitem.Data, error) { return readGob[*nextitem.Data](entry, dataFile) })
-	o.Summary, err = readGob[nextitem.Summary](entry, summaryFile)
-	return o, err
-}
-
-func (t Task) step() (store.Step, error) {
-	source, err := t.source.Parts()
-	if err != nil {
-		return store.Step{}, err
-	}
-	code, err := fingerprint.Of(nextitem.Prepare, nextitem.Summarise, t.split)
-	if err != nil {
-		return store.Step{}, err
-	}
-	chosen, volatile := settings.Flatten(struct {
-		Split datasets.Split
-		nextitem.Limits
-	}{t.split, t.limits})
-	return store.Step{Kind: "task", Name: "next item on " + t.source.Name(),
-		Parts: slices.Concat(source, chosen, code.Parts), Volatile: cmp.Or(code.Volatile, volatile)}, nil
-}
-
-// prepare splits the log. It also returns the log's event for each validation case and then each test case.
-func (t Task) prepare() (*datasets.Log, *nextitem.Data, []int32, error) {
-	log, err := t.source.Load()
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	data, events, err := nextitem.Prepare(log, t.split, t.limits)
-	return log, data, events, err
-}
-
-func (o *openTask) rules() nextitem.Rules {
-	byDefault := !o.UsersRepeat
-	return nextitem.Rules{RemoveSeen: *cmp.Or(o.removeSeen, &byDefault), Negatives: o.negatives, Popular: o.popular}
-}
-
-func writeGob[T any](w *store.Work, file string, value T) error {
-	return w.Write(file, func(out io.Writer) error { return gob.NewEncoder(out).Encode(value) })
-}
-
-func readGob[T any](entry store.Entry, file string) (value T, err error) {
-	err = entry.Read(file, func(in io.Reader) error { return gob.NewDecoder(in).Decode(&value) })
-	return value, err
+	return strings.Join(limits, "; ")
 }

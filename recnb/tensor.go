@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/recnb/recnb/internal/nextitem"
+	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb/blocks"
 )
@@ -18,12 +18,14 @@ type meanTensor struct {
 	grouping slotGrouping
 }
 
-func newMeanTensor(name string, first nextitem.Glimpse, grouping slotGrouping) *meanTensor {
+func newMeanTensor(name string, first engine.Glimpse, grouping slotGrouping) *meanTensor {
 	m := &meanTensor{Tensor: Tensor{Name: name, Place: strings.TrimPrefix(first.Scope, "/"), Axes: first.Axes}, grouping: grouping}
 	size := 1
 	for axis, dim := range first.Dims {
 		labels := grouping.labels(first.Items)
-		if first.Axes[axis] != blocks.Slot {
+		if named := first.Labels[first.Axes[axis]]; len(named) == dim {
+			labels = named
+		} else if first.Axes[axis] != blocks.Slot {
 			labels = make([]string, dim)
 			for i := range labels {
 				labels[i] = strconv.Itoa(i + 1)
@@ -35,7 +37,7 @@ func newMeanTensor(name string, first nextitem.Glimpse, grouping slotGrouping) *
 	return m
 }
 
-func (m *meanTensor) add(g nextitem.Glimpse) {
+func (m *meanTensor) add(g engine.Glimpse) {
 	// walk visits the entries below an axis: values are those entries, and cell is their index in the mean so far.
 	var walk func(axis int, values []float32, cell, ownSlot int, scale float64)
 	walk = func(axis int, values []float32, cell, ownSlot int, scale float64) {

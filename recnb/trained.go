@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/internal/nextitem"
+	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
@@ -15,16 +15,22 @@ import (
 type Trained struct {
 	description description
 	weights     engine.Weights
-	engine      *nextitem.Model
-	scorer      func() (nextitem.Scorer, error)
-	items       func() map[string]int32
+	// score returns each item's score after a history: [Items+1].
+	score func(ranking.Question) ([]float32, error)
+	items func() map[string]int32
 }
 
+// inspectionBackend runs trained models.
+const inspectionBackend = "go"
+
 func newTrained(model Model, d description, weights engine.Weights) (*Trained, error) {
-	runner, err := nextitem.NewModel(model, nextitem.Sizes{Users: len(d.Users) - 1, Items: len(d.Items) - 1}, "go")
+	scorer := nextItemScorer
+	if d.Click != nil {
+		scorer = clickScorer
+	}
+	score, err := scorer(settings.Clone(model), d, weights)
 	return &Trained{
-		description: d, weights: weights, engine: runner,
-		scorer: sync.OnceValues(func() (nextitem.Scorer, error) { return runner.Scorer(weights) }),
+		description: d, weights: weights, score: score,
 		items: sync.OnceValue(func() map[string]int32 {
 			index := make(map[string]int32, len(d.Items))
 			for i, id := range d.Items[1:] {
@@ -50,7 +56,9 @@ func (r Run) openTrained() (*openModel, *Trained, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	d.RemoveSeen = model.rules().RemoveSeen
+	if !model.click {
+		d.RemoveSeen = model.protocol().RemoveSeen
+	}
 	trained, err := newTrained(model.Model, d, weights)
 	return model, trained, err
 }
@@ -59,7 +67,8 @@ func (r Run) openTrained() (*openModel, *Trained, error) {
 func (t *Trained) Items() []string { return slices.Clone(t.description.Items[1:]) }
 
 // Scores returns the score of each of Items as the one that follows a history of raw ids, oldest first.
-// user is a raw id, or "" for somebody new.
+// user is a raw id, or "" for somebody new. A click model's scores are log-odds; it takes the history's clicks to be a
+// minute apart, and knows no other context.
 func (t *Trained) Scores(user string, history ...string) ([]float32, error) {
 	question, err := t.question(user, history)
 	if err != nil {
@@ -73,15 +82,12 @@ func (t *Trained) Scores(user string, history ...string) ([]float32, error) {
 }
 
 // scores returns [Items+1].
-func (t *Trained) scores(question ranking.Question) (scores []float32, err error) {
-	score, err := t.scorer()
+func (t *Trained) scores(question ranking.Question) ([]float32, error) {
+	scores, err := t.score(question)
 	if err != nil {
 		return nil, err
 	}
-	if err := score([]ranking.Question{question}, func(_ int, all []float32) { scores = slices.Clone(all) }); err != nil {
-		return nil, err
-	}
-	return scores, nextitem.CheckFinite(scores[1:])
+	return scores, engine.CheckFinite(scores[1:])
 }
 
 func (t *Trained) question(user string, history []string) (q ranking.Question, err error) {

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/recnb"
+	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/metrics"
 	"github.com/recnb/recnb/recnb/models"
 )
@@ -18,24 +20,29 @@ import (
 type experiment struct {
 	data, model, task string
 	negatives         int
+	threshold         float64
+	popular           bool
+	fields, ahead     []string
 	changes           []string
 }
 
 func (e *experiment) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&e.data, "data", "", "a data set (ml-100k, ml-1m, beauty, lastfm, yoochoose-100k, shop) or a `file`")
+	flags.StringVar(&e.data, "data", "", "a data set ("+strings.Join(datasets.Names(), ", ")+") or a `file`")
 	flags.StringVar(&e.model, "model", "", "one of "+strings.Join(models.Names(), ", "))
-	flags.StringVar(&e.task, "task", "next-item", "what to predict")
-	flags.IntVar(&e.negatives, "negatives", 0, "rank against `N` sampled items, not all")
+	flags.StringVar(&e.task, "task", "", "next-item or click; by default the model's own")
+	flags.IntVar(&e.negatives, "negatives", 0, "next-item: rank against `N` sampled items, not all; click: sample N for each click")
+	flags.BoolVar(&e.popular, "popular", false, "sample negatives by popularity")
+	flags.Float64Var(&e.threshold, "threshold", math.NaN(), "click: a `rating` of so much or more is a click")
+	flags.Lookup("threshold").DefValue = "0" // which help leaves out
+	flags.StringSliceVar(&e.fields, "fields", nil, "click: keep only these `fields`")
+	flags.StringSliceVar(&e.ahead, "known-ahead", nil, "click: context `fields` that are known before the click")
 	flags.StringArrayVar(&e.changes, "set", nil, "change a setting of the model, as `Field=value`; repeatable")
 	cobra.CheckErr(cmd.MarkFlagRequired("data"))
 	cobra.CheckErr(cmd.MarkFlagRequired("model"))
 }
 
 func (e *experiment) open(source datasets.Source) (recnb.Task, recnb.Model, error) {
-	if !strings.EqualFold(e.task, "next-item") {
-		return recnb.Task{}, nil, fmt.Errorf("there is no task %q; the only task is next-item", e.task)
-	}
 	model, err := models.ByName(e.model)
 	if err != nil {
 		return recnb.Task{}, nil, err
@@ -49,7 +56,30 @@ func (e *experiment) open(source datasets.Source) (recnb.Task, recnb.Model, erro
 			return recnb.Task{}, nil, err
 		}
 	}
-	return recnb.NextItem(source).Negatives(e.negatives), model, nil
+	task, err := e.taskFor(source, model)
+	return task, model, err
+}
+
+func (e *experiment) taskFor(source datasets.Source, model recnb.Model) (task recnb.Task, err error) {
+	_, predictsClicks := model.(click.Network)
+	switch name := strings.ToLower(e.task); {
+	case name == "click" || name == "" && predictsClicks:
+		task = recnb.Click(source)
+	case name == "next-item" || name == "":
+		task = recnb.NextItem(source)
+	default:
+		return task, fmt.Errorf("there is no task %q; the tasks are next-item and click", e.task)
+	}
+	if task = task.Negatives(e.negatives).KnownAhead(e.ahead...); e.popular {
+		task = task.PopularNegatives(e.negatives)
+	}
+	if !math.IsNaN(e.threshold) {
+		task = task.Threshold(e.threshold)
+	}
+	if e.fields != nil {
+		task = task.Fields(e.fields...)
+	}
+	return task, nil
 }
 
 // report is what train prints with --json.
@@ -66,6 +96,7 @@ type report struct {
 	Settings   map[string]string `json:"settings"`
 	Valid      metrics.Values    `json:"valid"`
 	Test       metrics.Values    `json:"test"`
+	Popularity metrics.Values    `json:"popularity,omitempty"`
 	Curve      []metrics.Check   `json:"curve"`
 }
 
@@ -74,7 +105,7 @@ func newReport(r *recnb.Result) report {
 	for _, setting := range r.Settings {
 		chosen[setting.Name] = setting.Value
 	}
-	return report{r.Model, r.Loss, r.Backend, r.Protocol.String(), r.Key, r.Seed, r.Seconds, r.Cached, r.Parameters, chosen, r.Valid, r.Test, r.Curve}
+	return report{r.Model, r.Loss, r.Backend, r.Protocol.String(), r.Key, r.Seed, r.Seconds, r.Cached, r.Parameters, chosen, r.Valid, r.Test, r.Popularity, r.Curve}
 }
 
 func trainCommand() *cobra.Command {

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/recnb/recnb/recnb/optimize"
@@ -12,32 +14,42 @@ type gradient struct {
 	place   []int32 // for each row, 1 + its index in touched; 0 if untouched
 	touched []int32
 	sums    []float32 // [len(touched), width]
+	rowL2   []float32 // see Vocabulary
+	tracked bool      // sums holds new values, not gradients
 }
 
 func newGradient(rows, width int) *gradient {
 	return &gradient{width: width, place: make([]int32, rows)}
 }
 
-func (g *gradient) add(row int32, values []float32) {
+func (g *gradient) add(row int32, share float32, values []float32) {
 	if g.place[row] == 0 {
 		g.touched = append(g.touched, row)
 		g.place[row] = int32(len(g.touched))
-		g.sums = append(g.sums, values...)
-		return
+		g.sums = append(g.sums, make([]float32, g.width)...)
 	}
-	gonum.Implementation{}.Saxpy(g.width, 1, values, 1, g.sums[int(g.place[row]-1)*g.width:], 1)
+	gonum.Implementation{}.Saxpy(g.width, share, values, 1, g.sums[int(g.place[row]-1)*g.width:], 1)
 }
 
-// apply updates the touched rows and starts a new sum.
-func (g *gradient) apply(update optimize.Update, l2 float32, weights, first, second []float32) {
+// apply updates the touched rows from the sum over so many batches, and starts a new sum.
+func (g *gradient) apply(update optimize.Update, l2 float32, batches int, weights, first, second []float32) {
 	for i, row := range g.touched {
 		from, to := int(row)*g.width, int(row+1)*g.width
 		sum := g.sums[i*g.width : (i+1)*g.width]
-		if l2 > 0 {
-			gonum.Implementation{}.Saxpy(g.width, l2, weights[from:to], 1, sum, 1)
+		g.place[row] = 0
+		if g.tracked {
+			gonum.Implementation{}.Sscal(g.width, 1/float32(batches), sum, 1)
+			copy(weights, sum)
+			continue
+		}
+		pull := l2
+		if g.rowL2 != nil {
+			pull += g.rowL2[row]
+		}
+		if pull > 0 {
+			gonum.Implementation{}.Saxpy(g.width, pull, weights[from:to], 1, sum, 1)
 		}
 		update(weights[from:to], sum, first[from:to], second[from:to])
-		g.place[row] = 0
 	}
 	g.touched, g.sums = g.touched[:0], g.sums[:0]
 }
@@ -54,6 +66,14 @@ func (p *Program[B]) newGradients(weights Weights) gradients {
 			all[t.Name] = newGradient(1, len(t.Floats))
 		}
 	}
+	for _, l := range p.lookups {
+		if l.L2 != nil {
+			all[l.table].rowL2 = l.L2
+		}
+	}
+	for _, name := range p.tracked {
+		all[name].tracked = true
+	}
 	return all
 }
 
@@ -62,12 +82,17 @@ func (p *Program[B]) collect(into gradients, batch B, outputs [][]float32) {
 	for i, l := range p.lookups {
 		sum := into[l.table]
 		for slot, id := range l.ids(batch) {
-			if id > 0 {
-				sum.add(id, outputs[i][slot*sum.width:(slot+1)*sum.width])
+			values := outputs[i][slot*sum.width : (slot+1)*sum.width]
+			if set := l.Sets.Of(id); set != nil {
+				for _, row := range set {
+					sum.add(row, 1/float32(len(set)), values)
+				}
+			} else if id > 0 {
+				sum.add(id, 1, values)
 			}
 		}
 	}
-	for i, name := range p.learned {
-		into[name].add(0, outputs[len(p.lookups)+i])
+	for i, name := range slices.Concat(p.learned, p.tracked) {
+		into[name].add(0, 1, outputs[len(p.lookups)+i])
 	}
 }

@@ -24,6 +24,7 @@ type Program[B any] struct {
 	lookups   []lookup[B]
 	variables []*model.Variable
 	learned   []string // the variables whose gradients a training program returns
+	tracked   []string // those whose new values it returns, such as running means
 	stateSize int
 	// initial guards store, whose variables are initialised anew for each seed.
 	initial sync.Mutex
@@ -38,8 +39,14 @@ type tableSpec struct {
 // lookup is one read of embedding rows.
 type lookup[B any] struct {
 	table string
-	ids   func(B) []int32
-	node  *graph.Node
+	column[B]
+	node *graph.Node
+}
+
+// column is an input of ids.
+type column[B any] struct {
+	ids func(B) []int32
+	Vocabulary
 }
 
 // Trace builds a program that returns what build returns. It is compiled on first use.
@@ -51,10 +58,11 @@ func Trace[B any](on compute.Backend, build func(*Tracer[B]) []*graph.Node) (*Pr
 	})
 }
 
-// TraceTraining builds a program that returns the scalar loss, then its gradient for each lookup and variable.
+// TraceTraining builds a program that returns the scalar loss, then its gradient for each lookup and
+// trainable variable, then the new value of each variable that the graph changes. Losses that blocks add are included.
 func TraceTraining[B any](on compute.Backend, build func(*Tracer[B]) *graph.Node) (*Program[B], error) {
 	return trace(on, true, func(t *Tracer[B]) []*graph.Node {
-		loss := build(t)
+		loss := blocks.WithAddedLosses(build(t))
 		var learned []*graph.Node
 		for _, l := range t.program.lookups {
 			learned = append(learned, l.node)
@@ -63,7 +71,13 @@ func TraceTraining[B any](on compute.Backend, build func(*Tracer[B]) *graph.Node
 			learned = append(learned, v.NodeValue(t.Graph))
 			t.program.learned = append(t.program.learned, v.Path())
 		}
-		return append([]*graph.Node{loss}, autodiff.Gradient(loss, learned...)...)
+		outputs := append([]*graph.Node{loss}, autodiff.Gradient(loss, learned...)...)
+		for _, v := range t.program.variables {
+			if v.ChangedInGraph(t.Graph) {
+				outputs, t.program.tracked = append(outputs, v.NodeValue(t.Graph)), append(t.program.tracked, v.Path())
+			}
+		}
+		return outputs
 	})
 }
 
@@ -73,7 +87,7 @@ func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*g
 	store := model.NewStore().WithRNGAlgorithm(compute.RNGSplitMix64)
 	g := graph.NewGraph(on, "recnb")
 	p := &Program[B]{graph: g, store: store, feeds: map[string]func(*call[B]) any{}, tables: map[string]tableSpec{}}
-	t := &Tracer[B]{Graph: g, store: store, program: p, ids: map[*graph.Node]func(B) []int32{}}
+	t := &Tracer[B]{Graph: g, store: store, program: p, ids: map[*graph.Node]column[B]{}}
 	model.SetStore(g, store)
 	store.SetTraining(g, training)
 	blocks.SetRowFeeder(g, t)

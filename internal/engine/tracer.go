@@ -18,7 +18,7 @@ type Tracer[B any] struct {
 	Graph   *graph.Graph
 	store   *model.Store
 	program *Program[B]
-	ids     map[*graph.Node]func(B) []int32
+	ids     map[*graph.Node]column[B]
 	carried *graph.Node // what the next batch gets as its State
 }
 
@@ -27,8 +27,13 @@ func (t *Tracer[B]) Scope() *model.Scope { return t.store.Scope("/").ResetVisite
 
 // Ints adds an input that get takes from each batch.
 func (t *Tracer[B]) Ints(get func(B) []int32, dims ...int) *graph.Node {
+	return t.Values(Vocabulary{}, get, dims...)
+}
+
+// Values is Ints for the ids of a field, which may stand for sets of values.
+func (t *Tracer[B]) Values(of Vocabulary, get func(B) []int32, dims ...int) *graph.Node {
 	node := t.input(dtypes.Int32, dims, func(c *call[B]) any { return get(c.batch) })
-	t.ids[node] = get
+	t.ids[node] = column[B]{get, of}
 	return node
 }
 
@@ -68,26 +73,30 @@ func (t *Tracer[B]) FeedRows(name string, table blocks.Table, ids blocks.IDs) *g
 		exceptions.Panicf("the table %q is used as %+v and as %+v", name, known, spec)
 	}
 	t.program.tables[name] = spec
-	if get, fed := t.ids[ids.Node]; fed {
-		return t.rows(name, table.Width, get, ids.Shape().Dimensions)
+	if fed, ok := t.ids[ids.Node]; ok {
+		return t.rows(name, table.Width, fed, ids.Shape().Dimensions)
 	}
 	all := make([]int32, spec.rows)
 	for i := range all {
 		all[i] = int32(i)
 	}
-	return blocks.GatherRows(t.rows(name, table.Width, func(B) []int32 { return all }, []int{spec.rows}), ids.Node)
+	return blocks.GatherRows(t.rows(name, table.Width, column[B]{ids: func(B) []int32 { return all }}, []int{spec.rows}), ids.Node)
 }
 
-func (t *Tracer[B]) rows(table string, width int, ids func(B) []int32, dims []int) *graph.Node {
+func (t *Tracer[B]) rows(table string, width int, from column[B], dims []int) *graph.Node {
 	index := len(t.program.lookups)
 	node := t.input(dtypes.Float32, slices.Concat(dims, []int{width}), func(c *call[B]) any {
 		rows, source := c.rows[index], c.weights.Find(table)
-		for i, id := range ids(c.batch) {
-			copy(rows[i*width:], source.Row(max(id, 0)))
+		for i, id := range from.ids(c.batch) {
+			if set := from.Sets.Of(id); set != nil {
+				source.meanOfRows(rows[i*width:(i+1)*width], set)
+			} else {
+				copy(rows[i*width:], source.Row(max(id, 0)))
+			}
 		}
 		return rows
 	})
-	t.program.lookups = append(t.program.lookups, lookup[B]{table: table, ids: ids, node: node})
+	t.program.lookups = append(t.program.lookups, lookup[B]{table: table, column: from, node: node})
 	return node
 }
 
@@ -99,8 +108,10 @@ func (t *Tracer[B]) bindVariables() (trainable []*model.Variable) {
 		case !v.InUseByGraph(t.Graph):
 		case isRandomState(v):
 			t.program.feeds[name] = func(c *call[B]) any { return slices.Repeat([]uint64{c.noise}, size) }
-		case v.DType() != dtypes.Float32 || v.ChangedInGraph(t.Graph):
-			exceptions.Panicf("the variable %q must be float32 and changed by the optimiser alone", name)
+		case v.DType() != dtypes.Float32:
+			exceptions.Panicf("the variable %q must be float32", name)
+		case v.ChangedInGraph(t.Graph) && (v.Trainable || !t.store.IsTraining(t.Graph)):
+			exceptions.Panicf("the graph may change the variable %q only in training, and only if it is not trainable", name)
 		default:
 			t.program.variables = append(t.program.variables, v)
 			t.program.feeds[name] = func(c *call[B]) any { return c.weights.Find(name).Floats }

@@ -24,6 +24,8 @@ type Job[B any] struct {
 	// Validate scores the weights. The metric named Goal, where higher is better, picks the ones to keep.
 	Validate func(Weights) (metrics.Values, error)
 	Goal     string
+	// Smoke cuts the run to a few steps.
+	Smoke bool
 	Session
 }
 
@@ -54,11 +56,25 @@ type Outcome struct {
 	Best    int // index in Curve of the check whose weights were kept
 }
 
+// Counted is the outcome of a model that needs no steps.
+func Counted(weights Weights, valid metrics.Values, session Session) Outcome {
+	return Outcome{Weights: weights, Curve: []metrics.Check{{Epoch: 1, Seconds: time.Since(session.Started).Seconds(), Valid: valid}}}
+}
+
+// At smoke effort a run is this short.
+const (
+	smokeEpochs  = 2
+	smokeBatches = 2
+)
+
 // Train runs the job, from its last checkpoint if it has one.
 func Train[B any](job Job[B]) (_ Outcome, err error) {
 	defer Catch(&err)
 	if err := job.Settings.Check(); err != nil {
 		return Outcome{}, err
+	}
+	if job.Smoke {
+		job.Settings.Epochs = min(job.Settings.Epochs, smokeEpochs)
 	}
 	state, err := start(job)
 	if err != nil {
@@ -127,11 +143,14 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients) (float64, error
 		at := float64(state.Epoch) + float64(done)/float64(count)
 		update := job.Settings.Optimizer.Step(state.Step, job.Settings.Rate*state.rateShare(at))
 		for i, t := range state.weights {
-			sums[t.Name].apply(update, float32(job.Settings.L2), t.Floats, state.first[i].Floats, state.second[i].Floats)
+			sums[t.Name].apply(update, float32(job.Settings.L2), len(group), t.Floats, state.first[i].Floats, state.second[i].Floats)
 		}
 		done, total = done+len(group), total+loss
 		if job.Observe != nil {
 			job.Observe(Status{Epoch: state.Epoch + 1, Epochs: state.End, Done: at / float64(state.End), Curve: state.Curve})
+		}
+		if job.Smoke && done >= smokeBatches {
+			break
 		}
 	}
 	return total / float64(max(done, 1)), nil

@@ -5,6 +5,8 @@ package engine
 import (
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/blas/gonum"
 )
 
 // Tensor is a named array on the host. It holds Floats or Ints.
@@ -19,6 +21,13 @@ type Tensor struct {
 func (t *Tensor) Row(i int32) []float32 {
 	width := t.Dims[1]
 	return t.Floats[int(i)*width : (int(i)+1)*width]
+}
+
+func (t *Tensor) meanOfRows(into []float32, rows []int32) {
+	clear(into)
+	for _, row := range rows {
+		gonum.Implementation{}.Saxpy(len(into), 1/float32(len(rows)), t.Row(row), 1, into, 1)
+	}
 }
 
 // Weights are all the tensors of a model, sorted by name.

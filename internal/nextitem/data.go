@@ -3,6 +3,7 @@ package nextitem
 import (
 	"slices"
 
+	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
@@ -23,6 +24,7 @@ type Data struct {
 	// All holds every event, held-out ones too, with 0 for an item that training never saw.
 	All         ranking.Histories
 	Valid, Test []Case
+	TestEvents  []int32 // each test case's event in the log
 	// Train is what models learn from: the training events, less those that Limits hide.
 	Train ranking.Histories
 	// Counts is each item's number of training events, hidden ones too, so that Limits change no candidate.
@@ -73,17 +75,5 @@ const (
 
 // checkedCases are the validation cases of the checks during training: all, or on a large log an even spread.
 func (d *Data) checkedCases() []Case {
-	return Spread(d.Valid, max(mostCheckedPairs/d.Items, leastChecked))
-}
-
-// Spread returns at most count of the values, evenly spaced.
-func Spread[T any](values []T, count int) []T {
-	if len(values) <= count {
-		return values
-	}
-	picked := make([]T, count)
-	for i := range picked {
-		picked[i] = values[i*len(values)/count]
-	}
-	return picked
+	return engine.Spread(d.Valid, max(mostCheckedPairs/d.Items, leastChecked))
 }

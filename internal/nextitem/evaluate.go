@@ -42,7 +42,7 @@ func Evaluate(score Scorer, data *Data, cases []Case, rules Rules) (Ranked, erro
 	ranked, listed := Ranked{Ranks: make([]int32, len(cases)), Users: make([]int32, len(cases))}, make([]int32, len(counts))
 	var short atomic.Int64
 	err := visitCases(score, data, cases, func(i int, history []int32, scores []float32) error {
-		if err := CheckFinite(scores[1:]); err != nil {
+		if err := engine.CheckFinite(scores[1:]); err != nil {
 			return err
 		}
 		target := data.Target(cases[i])
@@ -71,7 +71,7 @@ func validate(score Scorer, data *Data, cases []Case, k int) (metrics.Values, er
 	ranks, remove := make([]int32, len(cases)), !data.UsersRepeat
 	err := visitCases(score, data, cases, func(i int, history []int32, scores []float32) error {
 		target := data.Target(cases[i])
-		if err := CheckFinite(scores[target : target+1]); err != nil && target > 0 {
+		if err := engine.CheckFinite(scores[target : target+1]); err != nil && target > 0 {
 			return err
 		}
 		RemoveSeen(scores, history, remove)
@@ -106,17 +106,6 @@ func visitCases(score Scorer, data *Data, cases []Case, visit func(i int, histor
 		})
 	}
 	return group.Wait()
-}
-
-// CheckFinite refuses NaN and the infinities, which would otherwise rank as hits.
-func CheckFinite(scores []float32) error {
-	const exponent = 0x7f800000 // all ones in exactly those
-	for _, s := range scores {
-		if math.Float32bits(s)&exponent == exponent {
-			return fmt.Errorf("the model gave a score of %v", s)
-		}
-	}
-	return nil
 }
 
 // RemoveSeen takes padding, and the history if asked, out of the ranking.

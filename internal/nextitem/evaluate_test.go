@@ -19,7 +19,7 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func prepared(histories [][]string, limits Limits) *Data {
-	data, _, err := Prepare(testenv.Must(datasets.FromHistories("toy", histories).Load()), datasets.LeaveOneOut{}, limits)
+	data, err := Prepare(testenv.Must(datasets.FromHistories("toy", histories).Load()), datasets.LeaveOneOut{}, limits)
 	return testenv.Must(data, err)
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"sync"
-	"time"
 
 	"github.com/recnb/recnb/internal/backend"
 	"github.com/recnb/recnb/internal/engine"
@@ -18,12 +17,6 @@ import (
 // Goal is the validation metric that picks the weights to keep. It ranks against all items whatever protocol is
 // reported, so that changing the protocol retrains nothing.
 var Goal = metrics.NDCG(10)
-
-// At smoke effort a run is this short.
-const (
-	smokeEpochs  = 2
-	smokeBatches = 2
-)
 
 // Model is a ranking.Network or a ranking.Counter, ready for a back end.
 type Model struct {
@@ -69,7 +62,8 @@ func NewModel(model Named, sizes Sizes, backendName string) (*Model, error) {
 			return compile(kind, sizes, device), nil
 		})}, nil
 	}
-	return nil, fmt.Errorf("%s is no next-item model: it lacks the methods of ranking.Network and of ranking.Counter", model.Name())
+	return nil, fmt.Errorf("%s is no next-item model: it lacks the methods of ranking.Network and of ranking.Counter; "+
+		"a click model takes the task recnb.Click", model.Name())
 }
 
 // Scorer scores with trained weights.
@@ -98,18 +92,17 @@ func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session)
 	if m.counter != nil {
 		weights := countedTensors(m.counter.Count(data.Train))
 		valid, err := check(weights)
-		curve := []metrics.Check{{Epoch: 1, Seconds: time.Since(session.Started).Seconds(), Valid: valid}}
-		return engine.Outcome{Weights: weights, Curve: curve}, err
+		return engine.Counted(weights, valid, session), err
 	}
 	c, err := m.compiled()
 	if err != nil {
 		return engine.Outcome{}, err
 	}
-	job, err := c.job(data.Train, seed, smoke)
+	job, err := c.job(data.Train, seed)
 	if err != nil {
 		return engine.Outcome{}, err
 	}
-	job.Validate, job.Goal, job.Session = check, Goal.String(), session
+	job.Validate, job.Goal, job.Smoke, job.Session = check, Goal.String(), smoke, session
 	go func() { // on another core, while the training program compiles; a failure shows at the first check
 		if encoder, err := c.encoder(); err == nil {
 			_ = encoder.Compile()
@@ -118,26 +111,20 @@ func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session)
 	return engine.Train(job)
 }
 
-func (c *compiled) job(train ranking.Histories, seed uint64, smoke bool) (engine.Job[*example], error) {
+func (c *compiled) job(train ranking.Histories, seed uint64) (engine.Job[*example], error) {
 	recipe, batcher := c.network.Recipe(), c.network.Batcher()
 	job := engine.Job[*example]{Settings: recipe.Settings, Seed: seed, Together: batcher.Together()}
-	if smoke {
-		job.Settings.Epochs = min(job.Settings.Epochs, smokeEpochs)
-	}
 	negatives := newSampler(recipe.Negatives, train)
 	var shape ranking.Shape // of the first batch
 	job.Epoch = func(epoch int) (int, iter.Seq[*example]) {
 		count, batches := batcher.Epoch(train, engine.Stream(seed, "batches", epoch))
-		if smoke {
-			count = min(count, smokeBatches)
-		}
-		random, left := engine.Stream(seed, "negatives", epoch), count
+		random := engine.Stream(seed, "negatives", epoch)
 		return count, func(yield func(*example) bool) {
 			for batch := range batches {
 				if shape = cmp.Or(shape, batch.Shape); batch.Shape != shape {
 					panic(fmt.Sprintf("%T changed the shape of its batches from %+v to %+v", batcher, shape, batch.Shape))
 				}
-				if left--; left < 0 || !yield(negatives.sample(batch, random)) {
+				if !yield(negatives.sample(batch, random)) {
 					return
 				}
 			}

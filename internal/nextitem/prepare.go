@@ -2,7 +2,6 @@ package nextitem
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,24 +16,22 @@ type timeline struct {
 	trained int // the first so many events are training events
 }
 
-// Prepare splits a log into training histories and held-out cases. It also returns each case's event in the log,
-// the validation cases first.
-func Prepare(log *datasets.Log, split datasets.Split, limits Limits) (*Data, []int32, error) {
+// Prepare splits a log into training histories and held-out cases.
+func Prepare(log *datasets.Log, split datasets.Split, limits Limits) (*Data, error) {
 	parts, err := split.Assign(log)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	timelines, err := timelinesOf(log, parts)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	hide, err := behavioursToHide(log, limits.Without)
+	hide, err := log.BehavioursNamed(limits.Without)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	d := &Data{Newest: limits.Newest, Names: Names{UserIDs: []string{""}}, All: ranking.Histories{Ends: []int32{0}}}
 	numbers := d.numberItems(log, timelines)
-	var validEvents, testEvents []int32
 	for i, t := range timelines {
 		d.UserIDs = append(d.UserIDs, log.Users.ID(t.user))
 		for place, event := range t.events {
@@ -45,19 +42,19 @@ func Prepare(log *datasets.Log, split datasets.Split, limits Limits) (*Data, []i
 			switch c := (Case{int32(i + 1), int32(place)}); {
 			case place == 0: // nothing to predict it from
 			case parts[event] == datasets.Valid:
-				d.Valid, validEvents = append(d.Valid, c), append(validEvents, event)
+				d.Valid = append(d.Valid, c)
 			case parts[event] == datasets.Test:
-				d.Test, testEvents = append(d.Test, c), append(testEvents, event)
+				d.Test, d.TestEvents = append(d.Test, c), append(d.TestEvents, event)
 			}
 		}
 		d.All.Ends = append(d.All.Ends, int32(len(d.All.Events)))
 	}
 	d.takeTraining(timelines)
 	if len(d.Train.Events) == 0 || len(d.Valid) == 0 || len(d.Test) == 0 {
-		return nil, nil, fmt.Errorf("the split %q leaves %d training events, %d validation cases and %d test cases; "+
+		return nil, fmt.Errorf("the split %q leaves %d training events, %d validation cases and %d test cases; "+
 			"a user needs at least 3 events to give all three", split, len(d.Train.Events), len(d.Valid), len(d.Test))
 	}
-	return d, slices.Concat(validEvents, testEvents), nil
+	return d, nil
 }
 
 // timelinesOf lists the users with training events in the order of their first one, and then the others.
@@ -85,25 +82,6 @@ func timelinesOf(log *datasets.Log, parts []datasets.Part) ([]timeline, error) {
 		slices.SortStableFunc(warm, func(a, b timeline) int { return cmp.Compare(log.Time[a.events[0]], log.Time[b.events[0]]) })
 	}
 	return append(warm, cold...), nil
-}
-
-// behavioursToHide returns a flag for each of the log's behaviours, or nil if no name is given.
-func behavioursToHide(log *datasets.Log, names []string) ([]bool, error) {
-	if len(names) == 0 {
-		return nil, nil
-	}
-	if log.Behaviour == nil {
-		return nil, errors.New("this log has no behaviours to leave out")
-	}
-	hide := make([]bool, log.Behaviours.Len()+1)
-	for _, name := range names {
-		index, found := log.Behaviours.Index(name)
-		if !found {
-			return nil, fmt.Errorf("the log has no behaviour %q; it has %q", name, log.Behaviours.IDs()[1:])
-		}
-		hide[index] = true
-	}
-	return hide, nil
 }
 
 // numberItems names the items that have training events, and returns their numbers by the log's index.

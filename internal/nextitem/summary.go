@@ -1,12 +1,12 @@
 package nextitem
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
 
+	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
@@ -23,7 +23,7 @@ type Summary struct {
 }
 
 // Summarise counts and hashes the data.
-func Summarise(d *Data) Summary {
+func Summarise(d *Data) (Summary, error) {
 	s := Summary{Sizes: d.Sizes, Stats: d.Stats, UsersRepeat: d.UsersRepeat, ValidCases: len(d.Valid), TestCases: len(d.Test)}
 	for _, c := range d.Test {
 		if int(c.User) > d.Users {
@@ -35,35 +35,21 @@ func Summarise(d *Data) Summary {
 			s.RepeatedTargets++
 		}
 	}
-	s.TrainingHash = hashOf(func(w io.Writer) {
+	s.TrainingHash = engine.HashOf(func(w io.Writer) {
 		_, _ = fmt.Fprintf(w, "%q %q %q %v", d.UserIDs[:d.Users+1], d.ItemIDs, d.Titles, d.UsersRepeat)
-		writeInts(w, d.Train.Ends, d.Train.Events)
+		engine.WriteInts(w, d.Train.Ends, d.Train.Events)
 		for _, c := range d.checkedCases() {
 			question := d.Question(c)
-			writeInts(w, []int32{question.User, d.Target(c)}, question.History, d.Seen(c))
+			engine.WriteInts(w, []int32{question.User, d.Target(c)}, question.History, d.Seen(c))
 		}
 	})
-	s.CasesHash = hashOf(func(w io.Writer) {
+	s.CasesHash = engine.HashOf(func(w io.Writer) {
 		_, _ = fmt.Fprintf(w, "%q %q %v %v", d.UserIDs, d.ItemIDs, d.Valid, d.Test)
-		writeInts(w, d.All.Ends, d.All.Events, d.Counts)
+		engine.WriteInts(w, d.All.Ends, d.All.Events, d.Counts)
 	})
-	s.EvaluationHash = hashOf(func(w io.Writer) {
+	s.EvaluationHash = engine.HashOf(func(w io.Writer) {
 		_, _ = fmt.Fprint(w, s.CasesHash, d.Newest)
 		_ = binary.Write(w, binary.LittleEndian, d.Hidden)
 	})
-	return s
-}
-
-// hashOf hashes what write writes. Writing to a hash cannot fail.
-func hashOf(write func(io.Writer)) string {
-	sum := sha256.New()
-	write(sum)
-	return fmt.Sprintf("%x", sum.Sum(nil))
-}
-
-func writeInts(w io.Writer, lists ...[]int32) {
-	for _, list := range lists {
-		_ = binary.Write(w, binary.LittleEndian, int64(len(list)))
-		_ = binary.Write(w, binary.LittleEndian, list)
-	}
+	return s, nil
 }

@@ -37,11 +37,16 @@ type SelfAttention struct {
 }
 
 // Apply replaces each vector by a weighted mean over the slots that it may see:
-// x [B, L, D] and visible [B, L, L] to [B, L, D]. It exposes "attention".
+// x [B, L, D] and visible [B, L, L] to [B, L, D]. With visible [B, Q, L], only the last Q slots ask: [B, Q, D].
+// It exposes "attention".
 func (a SelfAttention) Apply(scope *model.Scope, x, visible *Node) *Node {
 	qkv := Split(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3)
 	if a.Copying {
 		qkv[2] = Add(qkv[2], x)
+	}
+	slots, asking := x.Shape().Dim(1), visible.Shape().Dim(1)
+	if asking < slots {
+		qkv[0] = SliceAxis(qkv[0], 1, AxisRange(slots-asking))
 	}
 	q, k, v := a.split(qkv[0]), a.split(qkv[1]), a.split(qkv[2]) // [B, H, L, D/H]
 
@@ -50,19 +55,19 @@ func (a SelfAttention) Apply(scope *model.Scope, x, visible *Node) *Node {
 	Expose(scope, "attention", weights, Row, "head", Slot, Slot)
 
 	mixed := Einsum("bhqk,bhkd->bhqd", weights, v)
-	return ReshapeLike(Transpose(mixed, 1, 2), x)
+	return ReshapeLike(Transpose(mixed, 1, 2), qkv[0])
 }
 
 func (a SelfAttention) favourNear(scores *Node) *Node {
 	if a.Nearness == 0 {
 		return scores
 	}
-	slots := scores.Shape().Dim(3)
+	asking, slots := scores.Shape().Dim(2), scores.Shape().Dim(3)
 	index := func(axis int) *Node {
-		return Iota(scores.Graph(), shapes.Make(scores.DType(), 1, a.Heads, slots, slots), axis)
+		return Iota(scores.Graph(), shapes.Make(scores.DType(), 1, a.Heads, asking, slots), axis)
 	}
 	slope := MulScalar(Exp(MulScalar(index(1), math.Log(0.25))), a.Nearness)
-	return Sub(scores, Mul(slope, Abs(Sub(index(2), index(3)))))
+	return Sub(scores, Mul(slope, Abs(Sub(AddScalar(index(2), float64(slots-asking)), index(3)))))
 }
 
 // split turns [B, L, D] into [B, H, L, D/H].

@@ -6,8 +6,8 @@ import (
 	"github.com/gomlx/gomlx/support/exceptions"
 )
 
-// Axis says what an axis of an exposed tensor runs over, and labels it in figures. Row and Slot have a meaning;
-// any other text is only a label.
+// Axis says what an axis of an exposed tensor runs over, and labels it in figures. These constants have a
+// meaning; any other text is only a label.
 type Axis string
 
 const (
@@ -15,6 +15,11 @@ const (
 	Row Axis = "row"
 	// Slot runs over the items of a history, so figures label it with their titles.
 	Slot Axis = "history"
+	// Candidate runs over the items that a click model is asked about.
+	Candidate Axis = "candidate"
+	// HistoryField and CandidateField run over the fields that describe a behaviour, so figures label them by name.
+	HistoryField   Axis = "behaviour's field"
+	CandidateField Axis = "candidate's field"
 )
 
 // Exposed is a tensor that a block has named for inspection.

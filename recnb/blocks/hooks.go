@@ -9,6 +9,7 @@ import (
 const (
 	rowFeederHook = "/recnb_row_feeder"
 	watcherHook   = "/recnb_watcher"
+	lossesHook    = "/recnb_losses"
 	dropoutHook   = "/recnb_dropout"
 )
 

@@ -1,6 +1,9 @@
 package blocks
 
-import . "github.com/gomlx/gomlx/core/graph"
+import (
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/model"
+)
 
 // Scores is what a ranking loss sees.
 type Scores struct {
@@ -110,4 +113,18 @@ func logSumExp(x *Node) *Node {
 func softplus(x *Node) *Node {
 	top := StopGradient(MaxScalar(x, 0))
 	return Add(top, Log(Add(Exp(Neg(top)), Exp(Sub(x, top)))))
+}
+
+// LogLoss is the binary cross-entropy of each logit, given labels of 1 or 0 in the same shape.
+func LogLoss(logits, labels *Node) *Node { return Sub(softplus(logits), Mul(logits, labels)) }
+
+// AddLoss adds a scalar to the loss that the graph is trained on.
+func AddLoss(loss *Node) { model.SetGraphParam(loss.Graph(), lossesHook, WithAddedLosses(loss)) }
+
+// WithAddedLosses returns loss plus all that AddLoss was given. recnb's trainer calls it.
+func WithAddedLosses(loss *Node) *Node {
+	if added, ok := hook[*Node](loss.Graph(), lossesHook); ok {
+		return Add(loss, added)
+	}
+	return loss
 }

@@ -1,18 +1,9 @@
 package metrics
 
-import (
-	"fmt"
-	"math"
-)
+import "math"
 
 // Miss is the rank of a target that the model cannot recommend at all.
 const Miss = math.MaxInt32
-
-// Metric turns the rank of a target, where 1 is best, into a gain from 0 to 1.
-type Metric struct {
-	family string
-	K      int // ranks past K gain nothing
-}
 
 // HR is the hit rate at k: 1 for a target in the top k. With one target it equals recall.
 func HR(k int) Metric { return Metric{"hr", k} }
@@ -23,10 +14,7 @@ func NDCG(k int) Metric { return Metric{"ndcg", k} }
 // MRR is the mean reciprocal rank at k: 1 / rank.
 func MRR(k int) Metric { return Metric{"mrr", k} }
 
-// String is the metric's key in Values, such as "ndcg@10".
-func (m Metric) String() string { return fmt.Sprintf("%s@%d", m.family, m.K) }
-
-// Gain is the metric for one target.
+// Gain is a ranking metric for one target, from 0 to 1. Rank 1 is best.
 func (m Metric) Gain(rank int32) float64 {
 	switch {
 	case int(rank) > m.K || rank == Miss:
@@ -40,7 +28,7 @@ func (m Metric) Gain(rank int32) float64 {
 	}
 }
 
-// Mean is the metric over many targets.
+// Mean is a ranking metric over many targets.
 func (m Metric) Mean(ranks []int32) float64 {
 	sum := 0.0
 	for _, rank := range ranks {

@@ -129,7 +129,7 @@ func (m *BERT4Rec) Encode(scope *model.Scope, in ranking.Input) *Node {
 func (m *BERT4Rec) Block(scope *model.Scope, x, visible *Node) *Node {
 	y := blocks.SelfAttention{Heads: m.Heads, Nearness: m.Nearness, Copying: m.Copying}.Apply(scope.In("attention"), x, visible)
 	y = skip(m.Copying, y, blocks.Dense(scope.In("attention output"), y, m.Width))
-	x = m.norm(scope.In("attention norm"), skip(m.Residual, x, blocks.Dropout(scope, y, m.Dropout)))
+	x = m.norm(scope.In("attention norm"), skip(m.Residual, lastSlots(x, y), blocks.Dropout(scope, y, m.Dropout)))
 	if m.Hidden == 0 {
 		return x
 	}

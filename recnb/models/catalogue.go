@@ -18,6 +18,14 @@ var catalogue = map[string]func() recnb.Model{
 	"gru4rec":    func() recnb.Model { return NewGRU4Rec() },
 	"caser":      func() recnb.Model { return NewCaser() },
 	"bert4rec":   func() recnb.Model { return NewBERT4Rec() },
+	"pooling":    func() recnb.Model { return NewPooling() },
+	"din":        func() recnb.Model { return NewDIN() },
+	"dien":       func() recnb.Model { return NewDIEN() },
+	"bst":        func() recnb.Model { return NewBST() },
+	"dsin":       func() recnb.Model { return NewDSIN() },
+	"csan":       func() recnb.Model { return NewCSAN() },
+	"can":        func() recnb.Model { return NewCAN() },
+	"fwseqblock": func() recnb.Model { return NewFwSeqBlock() },
 }
 
 // Names lists the names that ByName takes.

@@ -1,6 +1,8 @@
 package models
 
 import (
+	"errors"
+
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 
@@ -21,4 +23,19 @@ func skip(residual bool, input, output *Node) *Node {
 		return Add(input, output)
 	}
 	return output
+}
+
+// lastSlots keeps as many of x's last slots as like has.
+func lastSlots(x, like *Node) *Node {
+	if skipped := x.Shape().Dim(1) - like.Shape().Dim(1); skipped > 0 {
+		return SliceAxis(x, 1, AxisRange(skipped))
+	}
+	return x
+}
+
+// must refuses a block's settings while the graph is built, as a wrong shape is.
+func must(failures ...error) {
+	if err := errors.Join(failures...); err != nil {
+		panic(err)
+	}
 }

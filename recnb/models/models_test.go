@@ -97,7 +97,7 @@ func fit(model recnb.Model, cycle int, changes ...string) fitted {
 	for change := range slices.Chunk(append([]string{"Width", "8", "Epochs", "1"}, changes...), 2) {
 		testenv.Must(0, settings.Set(model, change[0], change[1]))
 	}
-	data, _, err := nextitem.Prepare(testenv.Must(datasets.FromHistories("cycle", histories).Load()), datasets.LeaveOneOut{}, nextitem.Limits{})
+	data, err := nextitem.Prepare(testenv.Must(datasets.FromHistories("cycle", histories).Load()), datasets.LeaveOneOut{}, nextitem.Limits{})
 	testenv.Must(0, err)
 	testenv.Must(0, nextitem.Settle(model, data.Stats))
 	m := testenv.Must(nextitem.NewModel(model, data.Sizes, testenv.Must(backend.Name())))

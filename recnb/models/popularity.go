@@ -1,9 +1,13 @@
 package models
 
-import "github.com/recnb/recnb/recnb/ranking"
+import (
+	"github.com/recnb/recnb/recnb/click"
+	"github.com/recnb/recnb/recnb/ranking"
+)
 
-// Popularity recommends the items with the most training events, to everybody. Any model has to beat it.
-type Popularity struct{}
+// Popularity recommends the items with the most training events, to everybody. On the click task it predicts each item's
+// click rate. Any model has to beat it.
+type Popularity struct{ click.Popularity }
 
 // NewPopularity returns the popularity baseline.
 func NewPopularity() *Popularity { return &Popularity{} }

@@ -113,7 +113,7 @@ func shortHistories(s *subject) (string, error) {
 		return "", err
 	}
 	for length, scores := range all {
-		if err := nextitem.CheckFinite(scores); err != nil {
+		if err := engine.CheckFinite(scores); err != nil {
 			return "", fmt.Errorf("for a history of %d items, %w", length, err)
 		}
 	}
@@ -164,7 +164,7 @@ func finiteGradients(s *subject) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if at := slices.IndexFunc(outcome.Weights, func(t *engine.Tensor) bool { return nextitem.CheckFinite(t.Floats) != nil }); at >= 0 {
+	if at := slices.IndexFunc(outcome.Weights, func(t *engine.Tensor) bool { return engine.CheckFinite(t.Floats) != nil }); at >= 0 {
 		return "", fmt.Errorf("after one epoch, %q is not finite", outcome.Weights[at].Name)
 	}
 	return "finite weights after an epoch on histories of 1 to 205 items", nil

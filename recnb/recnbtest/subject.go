@@ -50,7 +50,7 @@ func split(source datasets.Source) (*nextitem.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, _, err := nextitem.Prepare(log, datasets.LeaveOneOut{}, nextitem.Limits{})
+	data, err := nextitem.Prepare(log, datasets.LeaveOneOut{}, nextitem.Limits{})
 	return data, err
 }
 

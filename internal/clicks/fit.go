@@ -1,0 +1,181 @@
+package clicks
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/recnb/recnb/internal/backend"
+	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/recnb/click"
+	"github.com/recnb/recnb/recnb/metrics"
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+// Goal is the validation metric that picks the weights to keep.
+var Goal = metrics.PooledAUC()
+
+const (
+	halves      = 2       // batches that run side by side and make one step
+	mostChecked = 100_000 // validation examples in a check during training
+	askedAtOnce = 1024    // candidates in a batch that is only scored
+)
+
+// Model is a click.Network or a click.Counter on one task. All seeds share it, and so its compiled programs.
+type Model struct {
+	counter  click.Counter
+	compiled func() (*compiled, error) // reads the data and starts the back end
+	data     func() (*Data, error)
+	// Tamper, if set, changes each batch before it runs. It is for checks.
+	Tamper func(*Batch)
+}
+
+type compiled struct {
+	click.Network
+	backend      compute.Backend
+	train, ask   Shape
+	rows         []row // of the training examples
+	trainer, run func() (*engine.Program[*Batch], error)
+}
+
+// Named is any model.
+type Named interface{ Name() string }
+
+// Settle fills in the model's defaults for the training data, and checks its settings.
+func Settle(model Named, stats click.Stats) error {
+	network, ok := model.(click.Network)
+	if _, counted := model.(click.Counter); counted {
+		return nil
+	} else if !ok {
+		return fmt.Errorf("%s is no click model; give it the task recnb.NextItem, or leave out --task click", model.Name())
+	}
+	if adapter, ok := model.(click.Adapter); ok {
+		adapter.Adapt(stats)
+	}
+	err := network.Slots().Check()
+	if checker, ok := model.(ranking.Checker); ok && err == nil {
+		return checker.Check()
+	}
+	return err
+}
+
+// NewModel prepares a settled model. It does no work yet.
+func NewModel(model Named, data func() (*Data, error), backendName string) *Model {
+	m := &Model{data: data}
+	if m.counter, _ = model.(click.Counter); m.counter != nil {
+		return m
+	}
+	m.compiled = sync.OnceValues(func() (*compiled, error) {
+		d, dataErr := data()
+		device, err := backend.Open(backendName)
+		if err := errors.Join(dataErr, err); err != nil {
+			return nil, err
+		}
+		return compile(model.(click.Network), d, device), nil
+	})
+	return m
+}
+
+func compile(network click.Network, data *Data, device compute.Backend) *compiled {
+	frame, width := network.Slots(), mostCandidates
+	runs := data.runs(data.Train, frame.Window)
+	if runs != nil {
+		width = bestWidth(runs)
+	}
+	if _, apart := frame.Encoder.(click.Matcher); apart && len(cut(runs, width))*width > len(data.Train)*11/10 {
+		width = 1 // little is shared, so padding would only cost
+	}
+	c := &compiled{Network: network, backend: device, rows: cut(runs, width), ask: Shape{askedAtOnce / width, frame.Window, width}}
+	c.train = Shape{max(1, frame.Batch*len(c.rows)/max(len(data.Train), 1)/halves), frame.Window, width}
+	c.trainer = sync.OnceValues(func() (*engine.Program[*Batch], error) {
+		return engine.TraceTraining(device, func(t *engine.Tracer[*Batch]) *graph.Node { return meanLoss(t, network, data, c.train) })
+	})
+	c.run = sync.OnceValues(func() (*engine.Program[*Batch], error) {
+		return engine.Trace(device, func(t *engine.Tracer[*Batch]) []*graph.Node {
+			return []*graph.Node{click.Logits(t.Scope(), network, input(t, data.Schema, c.ask, nil))}
+		})
+	})
+	return c
+}
+
+// Fit trains the model. It reads no test example.
+func (m *Model) Fit(seed uint64, smoke bool, session engine.Session) (_ engine.Outcome, err error) {
+	defer engine.Catch(&err)
+	data, err := m.data()
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	checked := data.checkedExamples()
+	check := func(weights engine.Weights) (metrics.Values, error) {
+		answers, err := m.Answer(weights, data, checked)
+		if err != nil {
+			return nil, err
+		}
+		return metrics.OfClicks(answers)
+	}
+	if m.counter != nil {
+		weights := countedWeights(m.counter, data)
+		valid, err := check(weights)
+		return engine.Counted(weights, valid, session), err
+	}
+	c, err := m.compiled()
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	program, err := c.trainer()
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	go func() { // on another core, while the training program compiles; a failure shows at the first check
+		if run, err := c.run(); err == nil {
+			_ = run.Compile()
+		}
+	}()
+	return engine.Train(engine.Job[*Batch]{
+		Program: program, Settings: c.Slots().Settings, Seed: seed, Together: halves, Smoke: smoke, Session: session,
+		Epoch:    func(epoch int) (int, iter.Seq[*Batch]) { return m.epoch(c, data, seed, epoch) },
+		Validate: check, Goal: Goal.String(),
+	})
+}
+
+// epoch deals the shuffled rows evenly, so that no last batch of a few rows makes a whole step.
+func (m *Model) epoch(c *compiled, data *Data, seed uint64, epoch int) (int, iter.Seq[*Batch]) {
+	rows, random := slices.Clone(c.rows), engine.Stream(seed, "batches", epoch)
+	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	count := (len(rows) + c.train.Rows - 1) / c.train.Rows
+	return count, func(yield func(*Batch) bool) {
+		for i := range count {
+			if !yield(m.tampered(data.batch(c.train, data.Train, rows[i*len(rows)/count:(i+1)*len(rows)/count], random))) {
+				return
+			}
+		}
+	}
+}
+
+func (m *Model) tampered(b *Batch) *Batch {
+	if m.Tamper != nil {
+		m.Tamper(b)
+	}
+	return b
+}
+
+// checkedExamples are the validation examples of the checks during training: all, or on a large log those of every so
+// many users.
+func (d *Data) checkedExamples() []Example {
+	every := int32(len(d.Valid)/mostChecked + 1)
+	checked := slices.DeleteFunc(slices.Clone(d.Valid), func(e Example) bool { return d.User[e.Event]%every != 0 })
+	if checkClasses(checked) != nil {
+		return d.Valid
+	}
+	return checked
+}
+
+func countedWeights(counter click.Counter, data *Data) engine.Weights {
+	odds := counter.LogOdds(data.Counts())
+	return engine.Weights{{Name: "prior", Dims: []int{len(odds)}, Floats: odds}}
+}

@@ -1,0 +1,91 @@
+package models
+
+import (
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/model"
+
+	"github.com/recnb/recnb/recnb"
+	"github.com/recnb/recnb/recnb/blocks"
+	"github.com/recnb/recnb/recnb/click"
+	"github.com/recnb/recnb/recnb/optimize"
+)
+
+// ClickFrame is a click.Frame whose defaults follow from the data. Every click model here embeds it.
+type ClickFrame struct{ click.Frame }
+
+func newFrame() ClickFrame {
+	return ClickFrame{click.Frame{
+		Embeddings: click.Plain{Deviation: 0.05}, Encoder: click.Concat{}, Head: click.MLP{Hidden: []int{64, 32}, Product: true},
+		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto,
+		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, Anneal: true,
+			Epochs: auto, CheckEvery: 1, Patience: 2},
+	}}
+}
+
+// paperFrame is what the click papers' recipes share: no map after the encoder, and Adam at 0.001 on small batches.
+func paperFrame(fieldWidth, window, batch int, head ...int) ClickFrame {
+	f := newFrame()
+	f.FieldWidth, f.Width, f.Window, f.Batch = fieldWidth, 0, window, batch
+	f.Head, f.Settings = click.MLP{Hidden: head}, plainAdam(0.001, 10, 1)
+	return f
+}
+
+// Adapt implements click.Adapter.
+func (f *ClickFrame) Adapt(stats click.Stats) {
+	fill(&f.Window, byLength(stats.Stats, 10, 20))
+	fill(&f.Batch, 128*min(max(stats.Examples/100/128, 1), 8))
+	fill(&f.Epochs, min(max(600_000/max(stats.Examples, 1), 3), 10))
+}
+
+// Click is the click model with all four slots open.
+type Click struct {
+	Title string
+	click.Interest
+	ClickFrame
+}
+
+// NewClick returns a click model around any interest, with the usual choices in its other slots.
+func NewClick(title string, interest click.Interest) *Click {
+	return &Click{Title: title, Interest: interest, ClickFrame: newFrame()}
+}
+
+// Name implements recnb.Model.
+func (m *Click) Name() string { return m.Title }
+
+// Pooling is the base model of the click papers: every candidate gets the same summary of the history.
+type Pooling struct {
+	PoolingInterest
+	ClickFrame
+}
+
+// NewPooling returns the base model with the settings that work best.
+func NewPooling() *Pooling { return &Pooling{ClickFrame: newFrame()} }
+
+// PaperPooling returns the base model as DIEN's authors run it.
+func PaperPooling() *Pooling {
+	return &Pooling{PoolingInterest{Sum: true}, paperFrame(18, 100, 128, 200, 80)}
+}
+
+// Name implements recnb.Model.
+func (*Pooling) Name() string { return "Pooling" }
+
+// Ablation asks what the history is worth, and how to pool it.
+func (*Pooling) Ablation() []recnb.Variant {
+	return []recnb.Variant{
+		recnb.NewVariant("sum", func(m *Pooling) { m.Sum = true }),
+		recnb.NewVariant("last click only", func(m *Pooling) { m.Window = 1 }),
+	}
+}
+
+// PoolingInterest is the mean of the behaviours.
+type PoolingInterest struct {
+	Sum bool // their sum instead
+}
+
+// Summarise implements click.Interest.
+func (p PoolingInterest) Summarise(_ *model.Scope, h click.History) *Node {
+	if p.Sum {
+		return InsertAxes(ReduceSum(h.Items, 1), 1)
+	}
+	return InsertAxes(blocks.Mean(h.Items, h.Present), 1)
+}

@@ -1,0 +1,197 @@
+package recnb
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/recnb/recnb/datasets"
+	"github.com/recnb/recnb/internal/clicks"
+	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/internal/fingerprint"
+	"github.com/recnb/recnb/internal/nextitem"
+	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/recnb/metrics"
+	"github.com/recnb/recnb/recnb/ranking"
+)
+
+// nextItemProblem is the problem of the next-item task.
+type nextItemProblem struct {
+	nextitem.Summary
+	data  func() (*nextitem.Data, error)
+	rules nextitem.Rules
+}
+
+func openNextItem(t Task, s *store.Store) (problem, error) {
+	if !reflect.DeepEqual(t.examples, clicks.Options{}) {
+		return nil, errors.New("thresholds and fields are for recnb.Click; the next-item task reads items only")
+	}
+	p, err := storePrepared(t, s, "next item", t.limits, nextitem.Prepare, nextitem.Summarise)
+	byDefault := !p.summary.UsersRepeat
+	rules := nextitem.Rules{RemoveSeen: *cmp.Or(t.removeSeen, &byDefault), Negatives: t.negatives, Popular: t.popular}
+	return &nextItemProblem{p.summary, p.data, rules}, err
+}
+
+func (o *nextItemProblem) trainingHash() string { return o.TrainingHash }
+
+func (o *nextItemProblem) evaluationHash() string {
+	return fmt.Sprintf("%s %+v", o.EvaluationHash, o.rules)
+}
+
+func (o *nextItemProblem) fillProtocol(p *Protocol) {
+	p.Negatives, p.Popular, p.RemoveSeen = o.rules.Negatives, o.rules.Popular && o.rules.Negatives > 0, o.rules.RemoveSeen
+	if p.TestCases, p.Unreachable, p.cases = o.TestCases, o.ColdTargets, o.CasesHash; p.RemoveSeen {
+		p.Unreachable += o.RepeatedTargets
+	}
+}
+
+func (*nextItemProblem) counts(model Model) bool {
+	_, counted := model.(ranking.Counter)
+	return counted
+}
+
+func (o *nextItemProblem) prepareModel(model Model, backend string) (learner, fingerprint.Code, error) {
+	if err := nextitem.Settle(model, o.Stats); err != nil {
+		return nil, fingerprint.Code{}, err
+	}
+	runner, err := nextitem.NewModel(model, o.Sizes, backend)
+	if err != nil {
+		return nil, fingerprint.Code{}, err
+	}
+	code, err := fingerprint.Of(model, nextitem.NewModel)
+	return nextItemLearner{o, runner}, code, err
+}
+
+func (o *nextItemProblem) inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) error {
+	if i.candidates != nil {
+		return errors.New("a next-item model reads no candidate")
+	}
+	data, dataErr := o.data()
+	runner, err := nextitem.NewModel(model, o.Sizes, inspectionBackend)
+	if err := errors.Join(dataErr, err); err != nil {
+		return err
+	}
+	var questions []ranking.Question
+	for _, user := range i.whom(data.UserIDs) {
+		last, err := historyEnd(data, user)
+		if err != nil {
+			return err
+		}
+		last.Place = max(last.Place-1, 1)
+		questions = append(questions, data.Question(last))
+	}
+	return nextitem.Inspect(runner, weights, i.name, questions, visit)
+}
+
+func (o *nextItemProblem) testCases() ([]testCase, error) {
+	data, err := o.data()
+	if err != nil {
+		return nil, err
+	}
+	pairs := map[[2]int32]bool{}
+	for user := int32(1); int(user) <= data.Users; user++ {
+		for items := data.Train.Of(user); len(items) > 1; items = items[1:] {
+			pairs[[2]int32(items)] = true
+		}
+	}
+	cases := make([]testCase, len(data.Test))
+	for i, c := range data.Test {
+		cases[i] = testCase{c.Place, data.Counts[data.Target(c)], !pairs[[2]int32{data.Seen(c)[c.Place-1], data.Target(c)}]}
+	}
+	return cases, nil
+}
+
+func (o *nextItemProblem) testEvents(log *datasets.Log) (events, items []int32, err error) {
+	data, err := o.data()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, event := range data.TestEvents {
+		items = append(items, log.Item[event])
+	}
+	return data.TestEvents, items, nil
+}
+
+type nextItemLearner struct {
+	problem *nextItemProblem
+	runner  *nextitem.Model
+}
+
+func (l nextItemLearner) fit(seed uint64, smoke bool, session engine.Session) (engine.Outcome, description, error) {
+	data, err := l.problem.data()
+	if err != nil {
+		return engine.Outcome{}, description{}, err
+	}
+	outcome, err := l.runner.Fit(data, seed, smoke, session)
+	return outcome, description{RemoveSeen: !data.UsersRepeat, Users: data.UserIDs[:data.Users+1], Items: data.ItemIDs, Titles: data.Titles}, err
+}
+
+// rankings is a run's answer to every held-out case.
+type rankings struct{ Valid, Test nextitem.Ranked }
+
+func (l nextItemLearner) evaluate(m *openModel, run store.Entry, r *Result) error {
+	s, err := storedScores(m, run, nextitem.Evaluate, func(weights engine.Weights) (s rankings, err error) {
+		data, dataErr := l.problem.data()
+		score, err := l.runner.Scorer(weights)
+		if err := errors.Join(dataErr, err); err != nil {
+			return s, err
+		}
+		var validErr, testErr error
+		s.Valid, validErr = nextitem.Evaluate(score, data, data.Valid, l.problem.rules)
+		s.Test, testErr = nextitem.Evaluate(score, data, data.Test, l.problem.rules)
+		return s, cmp.Or(validErr, testErr)
+	})
+	if err != nil {
+		return err
+	}
+	r.Loss, r.Valid, r.Test, r.ShortCases = lossName(m.Model), rankingValues(s.Valid), rankingValues(s.Test), s.Test.Short
+	r.valid, r.test = metrics.Answers{Users: s.Valid.Users, Ranks: s.Valid.Ranks}, metrics.Answers{Users: s.Test.Users, Ranks: s.Test.Ranks}
+	return nil
+}
+
+func rankingValues(ranked nextitem.Ranked) metrics.Values {
+	values := metrics.AtCutoffs(ranked.Ranks, 1, 5, 10, 20)
+	at := fmt.Sprintf("@%d", nextitem.ListLength)
+	values["coverage"+at], values["novelty"+at], values["diversity"+at] = ranked.Lists.Coverage, ranked.Lists.Novelty, ranked.Lists.Diversity
+	return values
+}
+
+// lossName names a network's loss and negatives, which matter as much as the network does.
+func lossName(model Model) string {
+	network, ok := model.(ranking.Network)
+	if !ok || network.Recipe().Loss == nil {
+		return ""
+	}
+	recipe := network.Recipe()
+	against := fmt.Sprintf("%d sampled", recipe.Negatives.Count)
+	switch n := recipe.Negatives; {
+	case n.Count == ranking.AllItems:
+		against = "all items"
+	case n.Count == 0:
+		against = "in-batch"
+	case n.InBatch:
+		against = "in-batch + " + against
+	}
+	return typeName(recipe.Loss) + ", " + against
+}
+
+// nextItemScorer is Trained.score for a next-item model.
+func nextItemScorer(model Model, d description, weights engine.Weights) (func(ranking.Question) ([]float32, error), error) {
+	sizes := nextitem.Sizes{Users: len(d.Users) - 1, Items: len(d.Items) - 1}
+	if err := nextitem.Settle(model, ranking.Stats{Users: sizes.Users, Items: sizes.Items}); err != nil {
+		return nil, err
+	}
+	runner, err := nextitem.NewModel(model, sizes, inspectionBackend)
+	scorer := sync.OnceValues(func() (nextitem.Scorer, error) { return runner.Scorer(weights) })
+	return func(question ranking.Question) (scores []float32, err error) {
+		score, err := scorer()
+		if err != nil {
+			return nil, err
+		}
+		err = score([]ranking.Question{question}, func(_ int, all []float32) { scores = slices.Clone(all) })
+		return scores, err
+	}, err
+}

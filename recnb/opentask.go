@@ -1,0 +1,136 @@
+package recnb
+
+import (
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/recnb/recnb/datasets"
+	"github.com/recnb/recnb/internal/config"
+	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/internal/fingerprint"
+	"github.com/recnb/recnb/internal/settings"
+	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/plots"
+)
+
+// openTask is a task whose split is in the store.
+type openTask struct {
+	Task
+	problem
+	store *store.Store
+	smoke bool
+}
+
+// problem is all that differs between the tasks. Runs, studies and the store are written against it.
+type problem interface {
+	// trainingHash covers what training reads, and evaluationHash what evaluation reads and its rules.
+	trainingHash() string
+	evaluationHash() string
+	fillProtocol(*Protocol)
+	// counts reports whether a model needs no back end.
+	counts(Model) bool
+	// prepareModel fills in a model's defaults, checks it, and fingerprints the code that trains it.
+	prepareModel(model Model, backend string) (learner, fingerprint.Code, error)
+
+	figures(note string) []plots.Figure
+	example(user string) (plots.Table, error)
+	inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) error
+	testCases() ([]testCase, error)
+	// testEvents returns each test case's event and item in the log.
+	testEvents(*datasets.Log) (events, items []int32, err error)
+}
+
+// learner is a model on a problem.
+type learner interface {
+	// fit trains, and describes the data as a saved model must.
+	fit(seed uint64, smoke bool, session engine.Session) (engine.Outcome, description, error)
+	// evaluate fills in a result's metrics and answers.
+	evaluate(m *openModel, run store.Entry, into *Result) error
+}
+
+func (t Task) open() (*openTask, error) {
+	if t.split == nil {
+		return nil, errors.New("the task is empty; make one with recnb.NextItem or recnb.Click")
+	}
+	if t.negatives < 0 || t.limits.Newest < 0 {
+		return nil, fmt.Errorf("a task's Negatives (%d) and Newest (%d) cannot be below 0", t.negatives, t.limits.Newest)
+	}
+	o := &openTask{Task: t}
+	var err error
+	if o.smoke, err = config.Smoke(); err != nil {
+		return nil, err
+	}
+	if o.store, err = store.Default(); err != nil {
+		return nil, err
+	}
+	open := openNextItem
+	if t.click {
+		open = openClick
+	}
+	o.problem, err = open(t, o.store)
+	return o, err
+}
+
+// Files of a task's entry in the store.
+const (
+	summaryFile = "summary.gob"
+	dataFile    = "data.gob"
+)
+
+// prepared is a task's data in the store.
+type prepared[Data, Summary any] struct {
+	summary Summary
+	data    func() (*Data, error) // read on first use: a stored result needs only the summary
+}
+
+// storePrepared returns the stored data of a task, and first prepares it if it is missing.
+func storePrepared[Data, Options, Summary any](t Task, s *store.Store, name string, options Options,
+	prepare func(*datasets.Log, datasets.Split, Options) (*Data, error), summarise func(*Data) (Summary, error),
+) (p prepared[Data, Summary], err error) {
+	source, err := t.source.Parts()
+	if err != nil {
+		return p, err
+	}
+	code, err := fingerprint.Of(prepare, summarise, t.split)
+	if err != nil {
+		return p, err
+	}
+	chosen, volatile := settings.Flatten(struct {
+		Split   datasets.Split
+		Options Options
+	}{t.split, options})
+	step := store.Step{Kind: "task", Name: name + " on " + t.source.Name(),
+		Parts: slices.Concat(source, chosen, code.Parts), Volatile: cmp.Or(code.Volatile, volatile)}
+	entry, err := s.Get(step, func(w *store.Work) error {
+		log, err := t.source.Load()
+		if err != nil {
+			return err
+		}
+		data, err := prepare(log, t.split, options)
+		if err != nil {
+			return err
+		}
+		summary, err := summarise(data)
+		return errors.Join(err, writeGob(w, summaryFile, summary), writeGob(w, dataFile, data))
+	})
+	if err != nil {
+		return p, err
+	}
+	p.data = sync.OnceValues(func() (*Data, error) { return readGob[*Data](entry, dataFile) })
+	p.summary, err = readGob[Summary](entry, summaryFile)
+	return p, err
+}
+
+func writeGob[T any](w *store.Work, file string, value T) error {
+	return w.Write(file, func(out io.Writer) error { return gob.NewEncoder(out).Encode(value) })
+}
+
+func readGob[T any](entry store.Entry, file string) (value T, err error) {
+	err = entry.Read(file, func(in io.Reader) error { return gob.NewDecoder(in).Decode(&value) })
+	return value, err
+}
