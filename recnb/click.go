@@ -102,7 +102,7 @@ func (l clickLearner) fit(seed uint64, smoke bool, session engine.Session) (engi
 	if err != nil {
 		return engine.Outcome{}, description{}, err
 	}
-	outcome, err := l.runner.Fit(seed, smoke, session)
+	outcome, err := l.runner.Fit(data, seed, smoke, session)
 	return outcome, description{RemoveSeen: !data.Stats.UsersRepeat(), Click: data.Saved(),
 		Users: data.UserIDs[:data.Users+1], Items: data.ItemIDs[:data.Items+1], Titles: data.Titles[:data.Items+1]}, err
 }
@@ -139,9 +139,6 @@ func (l clickLearner) evaluate(m *openModel, run store.Entry, r *Result) error {
 // clickScorer is Trained.score for a click model.
 func clickScorer(model Model, d description, weights engine.Weights) (func(ranking.Question) ([]float32, error), error) {
 	items := len(d.Items) - 1
-	if err := clicks.Settle(model, click.Stats{}); err != nil {
-		return nil, err
-	}
 	runner := clicks.NewModel(model, func() (*clicks.Data, error) { return &clicks.Data{Schema: *d.Click}, nil }, inspectionBackend)
 	return func(question ranking.Question) ([]float32, error) {
 		data, examples := clicks.Typed(*d.Click, items, question)

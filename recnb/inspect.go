@@ -68,6 +68,8 @@ type Tensor struct {
 	Axes   []blocks.Axis
 	Labels [][]string
 	Values []float64 // the last axis runs fastest; NaN where no history had an entry
+
+	events []int32 // of the first history
 }
 
 // Tensors computes the inspection: one tensor for each place in the model that exposes the name.

@@ -181,9 +181,6 @@ func lossName(model Model) string {
 // nextItemScorer is Trained.score for a next-item model.
 func nextItemScorer(model Model, d description, weights engine.Weights) (func(ranking.Question) ([]float32, error), error) {
 	sizes := nextitem.Sizes{Users: len(d.Users) - 1, Items: len(d.Items) - 1}
-	if err := nextitem.Settle(model, ranking.Stats{Users: sizes.Users, Items: sizes.Items}); err != nil {
-		return nil, err
-	}
 	runner, err := nextitem.NewModel(model, sizes, inspectionBackend)
 	scorer := sync.OnceValues(func() (nextitem.Scorer, error) { return runner.Scorer(weights) })
 	return func(question ranking.Question) (scores []float32, err error) {

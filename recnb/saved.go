@@ -9,8 +9,11 @@ import (
 
 	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/recnb/click"
+	"github.com/recnb/recnb/recnb/ranking"
 )
 
 // modelFormat is the version of a saved model's description and tensor names.
@@ -86,11 +89,15 @@ func Load(path string, kind Model) (*Trained, error) {
 			return nil, fmt.Errorf("%s was saved with %s = %s; give Load a model that has it: %w", path, saved.Name, saved.Value, err)
 		}
 	}
-	trained, err := newTrained(model, d, weights)
+	if stats := (ranking.Stats{Users: len(d.Users) - 1, Items: len(d.Items) - 1}); d.Click == nil {
+		err = nextitem.Settle(model, stats)
+	} else {
+		err = clicks.Settle(model, click.Stats{Stats: stats})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return trained, nil
+	return newTrained(model, d, weights)
 }
 
 // Stored loads the model of any run in the store, also an outdated one, by the key that "recnb store list" shows.

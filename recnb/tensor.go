@@ -19,7 +19,7 @@ type meanTensor struct {
 }
 
 func newMeanTensor(name string, first engine.Glimpse, grouping slotGrouping) *meanTensor {
-	m := &meanTensor{Tensor: Tensor{Name: name, Place: strings.TrimPrefix(first.Scope, "/"), Axes: first.Axes}, grouping: grouping}
+	m := &meanTensor{Tensor: Tensor{Name: name, Place: strings.TrimPrefix(first.Scope, "/"), Axes: first.Axes, events: first.Events}, grouping: grouping}
 	size := 1
 	for axis, dim := range first.Dims {
 		labels := grouping.labels(first.Items)

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
@@ -28,7 +27,7 @@ func newTrained(model Model, d description, weights engine.Weights) (*Trained, e
 	if d.Click != nil {
 		scorer = clickScorer
 	}
-	score, err := scorer(settings.Clone(model), d, weights)
+	score, err := scorer(model, d, weights)
 	return &Trained{
 		description: d, weights: weights, score: score,
 		items: sync.OnceValue(func() map[string]int32 {

@@ -64,3 +64,19 @@ func TestAblateWritesATableAndAPlot(t *testing.T) {
 		}
 	}
 }
+
+func TestTrainTakesAnyLogForTheClickTask(t *testing.T) {
+	t.Setenv("RECNB_STORE", t.TempDir())
+	t.Setenv("RECNB_EFFORT", "smoke")
+	for arguments, want := range map[string]string{
+		"--task click --model popularity":                             "logged impressions",
+		"--model pooling --fields item,brand --negatives 2 --popular": "2 negatives by popularity",
+	} {
+		var got report
+		out := testenv.Must(experimentOutput("train --data shop --json " + arguments))
+		testenv.Must(0, json.Unmarshal(out, &got))
+		if !strings.Contains(got.Protocol, want) || got.Test["gauc"] <= 0 || got.Popularity["auc"] <= 0 {
+			t.Errorf("got %s", out)
+		}
+	}
+}

@@ -8,9 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/metrics"
-	"github.com/recnb/recnb/recnb/ranking"
 )
 
 // Answer scores examples of data, which has the model's schema, on all cores.
@@ -76,41 +74,4 @@ func (m *Model) run(program *engine.Program[*Batch], weights engine.Weights, dat
 		}
 	}
 	return nil
-}
-
-// typedPause is the time between the clicks of a typed-in history, in milliseconds.
-const typedPause = 60_000
-
-// Typed makes data of one typed-in history, with an example for every item. The clicks are a minute apart, in one session,
-// and have no context.
-func Typed(schema Schema, items int, question ranking.Question) (*Data, []Example) {
-	request := int32(len(question.History) + 1)
-	d := &Data{Schema: schema, Items: items, Events: Events{
-		User: slices.Repeat([]int32{1}, int(request)+1), Item: slices.Concat([]int32{0}, question.History, []int32{0}),
-		Session: make([]int32, request+1)}}
-	d.User[0], d.Schema.Fields = 0, slices.Clone(schema.Fields)
-	for i := range d.Schema.Fields {
-		switch f := &d.Schema.Fields[i]; f.Of {
-		case click.OfEvent:
-			f.Codes = make([]int32, request+1)
-		case click.OfUser:
-			f.Codes = []int32{0, f.Codes[question.User]}
-		case click.OfItem:
-		}
-	}
-	var events []int32
-	for event := range request + 1 {
-		events, d.Time, d.Before = append(events, event), append(d.Time, int64(event)*typedPause), append(d.Before, max(event-1, 0))
-	}
-	d.Clicks = ranking.NewHistories(int(request), events[1:request])
-	examples := make([]Example, items)
-	for i := range examples {
-		examples[i] = Example{Event: request, Item: int32(i + 1)}
-	}
-	return d, examples
-}
-
-// Fits is false for the schema of a damaged file.
-func (s *Schema) Fits(users, items int) bool {
-	return !slices.ContainsFunc(s.Fields, func(f Field) bool { return len(f.Codes) != savedRows(f.Of, users, items) })
 }

@@ -80,6 +80,11 @@ func (d *Data) Saved() *Schema {
 	return &saved
 }
 
+// Fits is false for the schema of a damaged file.
+func (s *Schema) Fits(users, items int) bool {
+	return !slices.ContainsFunc(s.Fields, func(f Field) bool { return len(f.Codes) != savedRows(f.Of, users, items) })
+}
+
 func savedRows(of click.Owner, users, items int) int {
 	return map[click.Owner]int{click.OfItem: items + 1, click.OfUser: users + 1}[of]
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -30,7 +31,6 @@ const (
 type Model struct {
 	counter  click.Counter
 	compiled func() (*compiled, error) // reads the data and starts the back end
-	data     func() (*Data, error)
 	// Tamper, if set, changes each batch before it runs. It is for checks.
 	Tamper func(*Batch)
 }
@@ -39,7 +39,6 @@ type compiled struct {
 	click.Network
 	backend      compute.Backend
 	train, ask   Shape
-	rows         []row // of the training examples
 	trainer, run func() (*engine.Program[*Batch], error)
 }
 
@@ -66,7 +65,7 @@ func Settle(model Named, stats click.Stats) error {
 
 // NewModel prepares a settled model. It does no work yet.
 func NewModel(model Named, data func() (*Data, error), backendName string) *Model {
-	m := &Model{data: data}
+	m := &Model{}
 	if m.counter, _ = model.(click.Counter); m.counter != nil {
 		return m
 	}
@@ -90,8 +89,8 @@ func compile(network click.Network, data *Data, device compute.Backend) *compile
 	if _, apart := frame.Encoder.(click.Matcher); apart && len(cut(runs, width))*width > len(data.Train)*11/10 {
 		width = 1 // little is shared, so padding would only cost
 	}
-	c := &compiled{Network: network, backend: device, rows: cut(runs, width), ask: Shape{askedAtOnce / width, frame.Window, width}}
-	c.train = Shape{max(1, frame.Batch*len(c.rows)/max(len(data.Train), 1)/halves), frame.Window, width}
+	c := &compiled{Network: network, backend: device, ask: Shape{askedAtOnce / width, frame.Window, width}}
+	c.train = Shape{max(1, frame.Batch*len(cut(runs, width))/max(len(data.Train), 1)/halves), frame.Window, width}
 	c.trainer = sync.OnceValues(func() (*engine.Program[*Batch], error) {
 		return engine.TraceTraining(device, func(t *engine.Tracer[*Batch]) *graph.Node { return meanLoss(t, network, data, c.train) })
 	})
@@ -103,13 +102,9 @@ func compile(network click.Network, data *Data, device compute.Backend) *compile
 	return c
 }
 
-// Fit trains the model. It reads no test example.
-func (m *Model) Fit(seed uint64, smoke bool, session engine.Session) (_ engine.Outcome, err error) {
+// Fit trains the model on data with the fields that it was made for. It reads no test example.
+func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session) (_ engine.Outcome, err error) {
 	defer engine.Catch(&err)
-	data, err := m.data()
-	if err != nil {
-		return engine.Outcome{}, err
-	}
 	checked := data.checkedExamples()
 	check := func(weights engine.Weights) (metrics.Values, error) {
 		answers, err := m.Answer(weights, data, checked)
@@ -136,21 +131,23 @@ func (m *Model) Fit(seed uint64, smoke bool, session engine.Session) (_ engine.O
 			_ = run.Compile()
 		}
 	}()
+	rows := cut(data.runs(data.Train, c.train.Length), c.train.Candidates)
 	return engine.Train(engine.Job[*Batch]{
 		Program: program, Settings: c.Slots().Settings, Seed: seed, Together: halves, Smoke: smoke, Session: session,
-		Epoch:    func(epoch int) (int, iter.Seq[*Batch]) { return m.epoch(c, data, seed, epoch) },
+		Epoch: func(epoch int) (int, iter.Seq[*Batch]) {
+			return m.epoch(c.train, data, slices.Clone(rows), engine.Stream(seed, "batches", epoch))
+		},
 		Validate: check, Goal: Goal.String(),
 	})
 }
 
 // epoch deals the shuffled rows evenly, so that no last batch of a few rows makes a whole step.
-func (m *Model) epoch(c *compiled, data *Data, seed uint64, epoch int) (int, iter.Seq[*Batch]) {
-	rows, random := slices.Clone(c.rows), engine.Stream(seed, "batches", epoch)
+func (m *Model) epoch(shape Shape, data *Data, rows []row, random *rand.Rand) (int, iter.Seq[*Batch]) {
 	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	count := (len(rows) + c.train.Rows - 1) / c.train.Rows
+	count := (len(rows) + shape.Rows - 1) / shape.Rows
 	return count, func(yield func(*Batch) bool) {
 		for i := range count {
-			if !yield(m.tampered(data.batch(c.train, data.Train, rows[i*len(rows)/count:(i+1)*len(rows)/count], random))) {
+			if !yield(m.tampered(data.batch(shape, data.Train, rows[i*len(rows)/count:(i+1)*len(rows)/count], random))) {
 				return
 			}
 		}

@@ -42,6 +42,7 @@ func (m *Model) Inspect(weights engine.Weights, name string, data *Data, example
 				tensors[i].Labels = map[blocks.Axis][]string{blocks.HistoryField: fields, blocks.CandidateField: fields}
 				for _, event := range history {
 					tensors[i].Items = append(tensors[i].Items, data.Known(data.Item[event]))
+					tensors[i].Events = append(tensors[i].Events, data.Row[event])
 				}
 			}
 			visit(tensors)

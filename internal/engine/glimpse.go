@@ -18,6 +18,7 @@ type Glimpse struct {
 	Dims   []int
 	Values []float32
 	Items  []int32                  // the item in each slot; 0 for padding and below 0 for a mask
+	Events []int32                  // the log's row for each slot; only the click task knows them
 	Labels map[blocks.Axis][]string // of axes whose indices have names
 }
 

@@ -30,6 +30,10 @@ type Named interface{ Name() string }
 
 // Settle fills in the model's defaults for the training data, and checks its settings.
 func Settle(model Named, stats ranking.Stats) error {
+	network, learns := model.(ranking.Network)
+	if _, counts := model.(ranking.Counter); !learns && !counts {
+		return notRanking(model)
+	}
 	if adapter, ok := model.(ranking.Adapter); ok {
 		adapter.Adapt(stats)
 	}
@@ -37,8 +41,7 @@ func Settle(model Named, stats ranking.Stats) error {
 	if checker, ok := model.(ranking.Checker); ok {
 		own = checker.Check()
 	}
-	network, ok := model.(ranking.Network)
-	if !ok || own != nil {
+	if !learns || own != nil {
 		return own
 	}
 	recipe := network.Recipe()
@@ -62,7 +65,11 @@ func NewModel(model Named, sizes Sizes, backendName string) (*Model, error) {
 			return compile(kind, sizes, device), nil
 		})}, nil
 	}
-	return nil, fmt.Errorf("%s is no next-item model: it lacks the methods of ranking.Network and of ranking.Counter; "+
+	return nil, notRanking(model)
+}
+
+func notRanking(model Named) error {
+	return fmt.Errorf("%s is no next-item model: it lacks the methods of ranking.Network and of ranking.Counter; "+
 		"a click model takes the task recnb.Click", model.Name())
 }
 

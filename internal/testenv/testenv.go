@@ -40,6 +40,14 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
+// Want fails the test unless the claim holds.
+func Want(t *testing.T, holds bool, claim string) {
+	t.Helper()
+	if !holds {
+		t.Error("not so: " + claim)
+	}
+}
+
 // WantError fails the test unless err's message holds every one of the words.
 func WantError(t *testing.T, err error, words ...string) {
 	t.Helper()

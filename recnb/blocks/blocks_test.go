@@ -3,54 +3,23 @@ package blocks_test
 import (
 	"fmt"
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/autodiff"
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
 
-	"github.com/recnb/recnb/internal/backend"
+	"github.com/recnb/recnb/internal/graphtest"
 	"github.com/recnb/recnb/internal/testenv"
 	"github.com/recnb/recnb/recnb/blocks"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// run builds and runs a graph as a plain GoMLX program would, and returns its flat outputs.
-func run(build func(scope *model.Scope, g *Graph) []*Node) (outputs [][]float32) {
-	store := model.NewStore()
-	store.SetParam(model.ParamInitialSeed, int64(1))
-	for _, t := range testenv.Must(model.CallOnceN(testenv.Must(backend.Open(testenv.Must(backend.Name()))), store, build)) {
-		outputs = append(outputs, tensors.MustCopyFlatData[float32](t))
-	}
-	return outputs
-}
-
-// waves is a fixed tensor of assorted values.
-func waves(g *Graph, dims ...int) *Node {
-	return Sin(MulScalar(IotaFull(g, shapes.Make(dtypes.Float32, dims...)), 1.7))
-}
-
-func near(t *testing.T, what string, got []float32, want ...float32) {
-	t.Helper()
-	if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 2e-5 }) {
-		t.Errorf("%s is %v, want %v", what, got, want)
-	}
-}
-
-func finite(t *testing.T, what string, values []float32) {
-	t.Helper()
-	if slices.ContainsFunc(values, func(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }) {
-		t.Errorf("%s is %v", what, values)
-	}
-}
-
 func ExampleMean() {
-	fmt.Println(run(func(_ *model.Scope, g *Graph) []*Node {
+	fmt.Println(graphtest.Run(func(_ *model.Scope, g *Graph) []*Node {
 		x := Const(g, [][][]float32{{{1}, {3}, {100}}, {{5}, {6}, {7}}})
 		return []*Node{blocks.Mean(x, Const(g, [][]bool{{true, true, false}, {false, false, false}}))}
 	}))
@@ -67,7 +36,7 @@ var losses = []struct {
 }
 
 func TestLossesGiveGoldenValuesRowByRow(t *testing.T) {
-	outputs := run(func(_ *model.Scope, g *Graph) (all []*Node) {
+	outputs := graphtest.Run(func(_ *model.Scope, g *Graph) (all []*Node) {
 		scores := blocks.Scores{ // the second row is the first with its negatives moved and other garbage
 			Positive: Const(g, []float32{1, 1}), Negative: Const(g, [][]float32{{0, 2, 50}, {-7, 2, 0}}),
 			Allowed: Const(g, [][]bool{{true, true, false}, {false, true, true}}),
@@ -78,12 +47,12 @@ func TestLossesGiveGoldenValuesRowByRow(t *testing.T) {
 		return all
 	})
 	for i, loss := range losses {
-		near(t, fmt.Sprintf("%#v", loss.Loss), outputs[i], loss.golden, loss.golden)
+		graphtest.Near(t, fmt.Sprintf("%#v", loss.Loss), outputs[i], loss.golden, loss.golden)
 	}
 }
 
 func TestLossesStayFiniteAtHugeScoresAndWithoutNegatives(t *testing.T) {
-	outputs := run(func(_ *model.Scope, g *Graph) (all []*Node) {
+	outputs := graphtest.Run(func(_ *model.Scope, g *Graph) (all []*Node) {
 		scores := blocks.Scores{
 			Positive: Const(g, []float32{1e4, -1e4, 0}), Negative: Const(g, [][]float32{{-1e4, 1e4}, {1e4, 1e4}, {1, 2}}),
 			Allowed: Const(g, [][]bool{{true, true}, {true, true}, {false, false}}),
@@ -96,13 +65,13 @@ func TestLossesStayFiniteAtHugeScoresAndWithoutNegatives(t *testing.T) {
 		return all
 	})
 	for i, loss := range losses {
-		finite(t, fmt.Sprintf("%#v with its gradients", loss.Loss), outputs[i])
+		graphtest.Finite(t, fmt.Sprintf("%#v with its gradients", loss.Loss), outputs[i])
 	}
 }
 
 func TestDropout(t *testing.T) {
 	const size = 40000
-	outputs := run(func(scope *model.Scope, g *Graph) []*Node {
+	outputs := graphtest.Run(func(scope *model.Scope, g *Graph) []*Node {
 		ones := Ones(g, shapes.Make(dtypes.Float32, size))
 		atRest := blocks.Dropout(scope, ones, 0.25)
 		scope.Store().SetTraining(g, true)
@@ -113,9 +82,9 @@ func TestDropout(t *testing.T) {
 			Stack([]*Node{ReduceAllMean(first), ReduceAllMean(Mul(first, second)), ReduceAllMean(neighbours)}, 0),
 		}
 	})
-	near(t, "outside training", outputs[0], 1)
-	near(t, "at rate 0", outputs[1], 1)
-	near(t, "a kept value", outputs[2], 1/0.75)
+	graphtest.Near(t, "outside training", outputs[0], 1)
+	graphtest.Near(t, "at rate 0", outputs[1], 1)
+	graphtest.Near(t, "a kept value", outputs[2], 1/0.75)
 	for i, what := range []string{"the mean", "the mean product of two masks", "the mean product of neighbours"} {
 		if math.Abs(float64(outputs[3][i])-1) > 0.025 {
 			t.Errorf("%s is %v, want about 1", what, outputs[3][i])
@@ -125,9 +94,9 @@ func TestDropout(t *testing.T) {
 
 func TestAttentionSeesOnlyEarlierSlotsOfItsOwnHistory(t *testing.T) {
 	segments := []int32{1, 1, 2, 2, 2, 0}
-	outputs := run(func(scope *model.Scope, g *Graph) (all []*Node) {
+	outputs := graphtest.Run(func(scope *model.Scope, g *Graph) (all []*Node) {
 		blocks.Watch(g, func(e blocks.Exposed) { all = append(all, e.Node) })
-		x := waves(g, 1, 6, 4)
+		x := graphtest.Waves(g, 1, 6, 4)
 		y := blocks.SelfAttention{Heads: 2}.Apply(scope.In("a"), x, blocks.Causal(blocks.SameHistory(Const(g, [][]int32{segments}))))
 		blind := blocks.SelfAttention{Heads: 1}.Apply(scope.In("b"), x, Zeros(g, shapes.Make(dtypes.Bool, 1, 6, 6)))
 		return append(all, blind, autodiff.Gradient(ReduceAllSum(Add(y, blind)), x)[0])
@@ -138,28 +107,28 @@ func TestAttentionSeesOnlyEarlierSlotsOfItsOwnHistory(t *testing.T) {
 			t.Errorf("slot %d gives slot %d the weight %v", query, key, weight)
 		}
 	}
-	finite(t, "the output of a query that sees nothing", outputs[2])
-	finite(t, "the gradient", outputs[3])
+	graphtest.Finite(t, "the output of a query that sees nothing", outputs[2])
+	graphtest.Finite(t, "the gradient", outputs[3])
 }
 
 func TestEmbedSharesItsTableAndGivesZerosForPadding(t *testing.T) {
-	outputs := run(func(scope *model.Scope, g *Graph) []*Node {
+	outputs := graphtest.Run(func(scope *model.Scope, g *Graph) []*Node {
 		embed := func(ids ...int32) *Node {
 			return blocks.Table{Width: 2, Deviation: 1}.Embed(scope.At("items"), blocks.IDs{Node: Const(g, ids), Count: 3})
 		}
 		return []*Node{embed(3, 0, -1), embed(3)}
 	})
-	if near(t, "rows 3, 0 and -1", outputs[0], outputs[1][0], outputs[1][1], 0, 0, 0, 0); outputs[1][0] == 0 {
+	if graphtest.Near(t, "rows 3, 0 and -1", outputs[0], outputs[1][0], outputs[1][1], 0, 0, 0, 0); outputs[1][0] == 0 {
 		t.Error("row 3 is zero")
 	}
 }
 
 func TestGRUFollowsItsEquationsAndResets(t *testing.T) {
-	outputs := run(func(scope *model.Scope, g *Graph) []*Node {
+	outputs := graphtest.Run(func(scope *model.Scope, g *Graph) []*Node {
 		starts := Const(g, [][]bool{{false, false, true}})
-		states, _ := blocks.GRU(scope, waves(g, 1, 3, 6), starts, Const(g, [][]float32{{0.5, -0.3}}), false)
+		states, _ := blocks.GRU(scope, graphtest.Waves(g, 1, 3, 6), starts, Const(g, [][]float32{{0.5, -0.3}}), false)
 		weights := func(name string) *Node { return scope.At("%s", name).GetVariable("weights").NodeValue(g) }
-		return []*Node{states, waves(g, 1, 3, 6), weights("gates"), weights("proposal")}
+		return []*Node{states, graphtest.Waves(g, 1, 3, 6), weights("gates"), weights("proposal")}
 	})
 	x, gates, proposal := outputs[1], outputs[2], outputs[3]
 	sigmoid := func(v float32) float32 { return float32(1 / (1 + math.Exp(-float64(v)))) }
@@ -176,14 +145,14 @@ func TestGRUFollowsItsEquationsAndResets(t *testing.T) {
 		}
 		h = [2]float32(want[2*step:])
 	}
-	near(t, "the states", outputs[0], want...)
+	graphtest.Near(t, "the states", outputs[0], want...)
 }
 
 func TestGRUGradientSpansOneStepUnlessThroughTime(t *testing.T) {
-	outputs := run(func(scope *model.Scope, g *Graph) (all []*Node) {
+	outputs := graphtest.Run(func(scope *model.Scope, g *Graph) (all []*Node) {
 		for _, throughTime := range []bool{false, true} {
-			inputs := waves(g, 1, 2, 6)
-			_, last := blocks.GRU(scope, inputs, Const(g, [][]bool{{true, false}}), waves(g, 1, 2), throughTime)
+			inputs := graphtest.Waves(g, 1, 2, 6)
+			_, last := blocks.GRU(scope, inputs, Const(g, [][]bool{{true, false}}), graphtest.Waves(g, 1, 2), throughTime)
 			all = append(all, ReduceSum(Abs(autodiff.Gradient(ReduceAllSum(last), inputs)[0]), 2))
 		}
 		return all
@@ -194,8 +163,8 @@ func TestGRUGradientSpansOneStepUnlessThroughTime(t *testing.T) {
 }
 
 func TestVerticalFiltersAreWeightedSums(t *testing.T) {
-	outputs := run(func(scope *model.Scope, g *Graph) []*Node {
-		x := waves(g, 1, 3, 2)
+	outputs := graphtest.Run(func(scope *model.Scope, g *Graph) []*Node {
+		x := graphtest.Waves(g, 1, 3, 2)
 		return []*Node{blocks.VerticalFilters(scope, x, 2), x, scope.GetVariable("weights").NodeValue(g)}
 	})
 	want := make([]float32, 4)
@@ -204,5 +173,5 @@ func TestVerticalFiltersAreWeightedSums(t *testing.T) {
 			want[i] += outputs[2][i%2*3+slot] * outputs[1][slot*2+i/2]
 		}
 	}
-	near(t, "the output", outputs[0], want...)
+	graphtest.Near(t, "the output", outputs[0], want...)
 }

@@ -33,8 +33,8 @@ func paperFrame(fieldWidth, window, batch int, head ...int) ClickFrame {
 // Adapt implements click.Adapter.
 func (f *ClickFrame) Adapt(stats click.Stats) {
 	fill(&f.Window, byLength(stats.Stats, 10, 20))
-	fill(&f.Batch, 128*min(max(stats.Examples/100/128, 1), 8))
-	fill(&f.Epochs, min(max(600_000/max(stats.Examples, 1), 3), 10))
+	fill(&f.Batch, 128*min(max(stats.Examples/20_000, 1), 8))
+	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), 3), 10))
 }
 
 // Click is the click model with all four slots open.

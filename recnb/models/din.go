@@ -33,7 +33,7 @@ func (*DIN) Name() string { return "DIN" }
 // Ablation is the paper's two training techniques, and the softmax that it drops and its code keeps.
 func (*DIN) Ablation() []recnb.Variant {
 	return []recnb.Variant{
-		recnb.NewVariant("softmax", func(m *DIN) { m.Softmax = true }),
+		recnb.NewVariant("no softmax", func(m *DIN) { m.Softmax = false }),
 		recnb.NewVariant("Dice", func(m *DIN) { m.Activation = blocks.Dice{} }),
 		recnb.NewVariant("mini-batch-aware L2", func(m *DIN) { m.RareL2 = 0.01 }),
 	}
@@ -48,7 +48,7 @@ type DINInterest struct {
 
 // NewDINInterest returns the settings that work best.
 func NewDINInterest() DINInterest {
-	return DINInterest{Unit: blocks.MLP{Hidden: []int{16}, Activation: blocks.ReLU{}}}
+	return DINInterest{Unit: blocks.MLP{Hidden: []int{16}, Activation: blocks.ReLU{}}, Softmax: true}
 }
 
 // Summarise implements click.Interest. It exposes "attention".

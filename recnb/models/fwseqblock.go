@@ -22,6 +22,7 @@ type FwSeqBlock struct {
 func NewFwSeqBlock() *FwSeqBlock {
 	m := &FwSeqBlock{PoolingInterest{}, newFrame()}
 	m.Embeddings, m.Encoder, m.FieldWidth, m.Window, m.Context = click.Plain{Deviation: 0.1}, FieldWise{}, 8, 8, true
+	m.Rate = 0.02 // the match is a product of two small vectors, and slow to start
 	return m
 }
 

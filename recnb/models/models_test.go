@@ -60,6 +60,11 @@ func TestEveryPaperRecipeAndAblationTrains(t *testing.T) {
 		}
 		studies = append(studies, recnb.Ablate(task, model).Paper())
 	}
+	wantDistinctArms(t, studies)
+}
+
+func wantDistinctArms(t *testing.T, studies []recnb.Study[recnb.Model]) {
+	t.Helper()
 	for _, study := range studies {
 		for _, arm := range testenv.Must(study.Seeds(1).Result()).Arms {
 			if arm.Err != nil || arm.SameAs != "" {
@@ -123,11 +128,4 @@ func (f fitted) tables(items int) (names []string) {
 
 func alike(a, b []float32) bool {
 	return slices.EqualFunc(a, b, func(x, y float32) bool { return x-y < 1e-7+1e-5*max(x, -x) && y-x < 1e-7+1e-5*max(x, -x) })
-}
-
-func want(t *testing.T, holds bool, claim string) {
-	t.Helper()
-	if !holds {
-		t.Error("not so: " + claim)
-	}
 }

@@ -13,34 +13,34 @@ import (
 
 func TestFPMCIsMFPlusAChainOverTheBasket(t *testing.T) {
 	f := fit(models.NewFPMC(), 30, "Basket", "3")
-	want(t, alike(f.scores(1, 9, 1, 2, 3), f.scores(1, 8, 1, 2, 3)), "items before the basket have no effect")
-	want(t, alike(f.scores(1, 1, 2, 3), f.scores(1, 3, 1, 2)), "order inside a basket has no effect")
-	want(t, alike(f.scores(1, 5), f.scores(1, 5, 5, 5)), "the mean counts real items only")
-	want(t, !alike(f.scores(1, 5), f.scores(2, 5)) && !alike(f.scores(1, 5), f.scores(1, 6)), "user and basket both count")
+	testenv.Want(t, alike(f.scores(1, 9, 1, 2, 3), f.scores(1, 8, 1, 2, 3)), "items before the basket have no effect")
+	testenv.Want(t, alike(f.scores(1, 1, 2, 3), f.scores(1, 3, 1, 2)), "order inside a basket has no effect")
+	testenv.Want(t, alike(f.scores(1, 5), f.scores(1, 5, 5, 5)), "the mean counts real items only")
+	testenv.Want(t, !alike(f.scores(1, 5), f.scores(2, 5)) && !alike(f.scores(1, 5), f.scores(1, 6)), "user and basket both count")
 
 	empty, chain := f.scores(1), f.Weights.Find("/last to item").Floats
 	kept := slices.Clone(chain)
 	clear(chain)
-	want(t, alike(f.scores(1, 5), empty), "without the chain's table it is MF, which an empty basket also gives")
+	testenv.Want(t, alike(f.scores(1, 5), empty), "without the chain's table it is MF, which an empty basket also gives")
 	copy(chain, kept)
 	clear(f.Weights.Find("/user to item").Floats)
-	want(t, alike(f.scores(1, 5), f.scores(2, 5)), "without the user table it is FMC")
+	testenv.Want(t, alike(f.scores(1, 5), f.scores(2, 5)), "without the user table it is FMC")
 }
 
 func TestFPMCLearnsTheDirectionOfACycle(t *testing.T) {
 	f := fit(models.PaperFPMC(), 3, "User", "false", "Epochs", "30", "Rate", "0.05", "CheckEvery", "30")
-	want(t, f.scores(0, 1)[2] > f.scores(0, 2)[1], "b after a scores above a after b")
+	testenv.Want(t, f.scores(0, 1)[2] > f.scores(0, 2)[1], "b after a scores above a after b")
 }
 
 func TestGRU4RecCarriesStateAcrossBatchesAndNotAcrossSessions(t *testing.T) {
 	f := fit(models.NewGRU4Rec(), 30)
 	session := []int32{3, 1, 4, 1, 5, 9, 2, 6, 5, 3}
-	want(t, !alike(f.scores(0, session...), f.scores(0, session[8:]...)), "the first batch's clicks reach the second")
+	testenv.Want(t, !alike(f.scores(0, session...), f.scores(0, session[8:]...)), "the first batch's clicks reach the second")
 	// After 3 clicks of other sessions in every lane, the session's own clicks fall across batches differently.
 	questions := append(slices.Repeat([]ranking.Question{{History: []int32{7, 8, 9}}}, 64), ranking.Question{History: session})
 	alone := f.scores(0, session...)
 	testenv.Must(0, testenv.Must(f.Scorer(f.Weights))(questions, func(i int, scores []float32) {
-		want(t, i < 64 || alike(scores, alone), "a session scores the same after another in its lane")
+		testenv.Want(t, i < 64 || alike(scores, alone), "a session scores the same after another in its lane")
 	}))
 }
 
@@ -48,7 +48,7 @@ func TestGRU4RecDropoutOnTheStateChangesTraining(t *testing.T) {
 	loss := func(rate string) float64 {
 		return fit(models.PaperGRU4Rec(), 30, "Dropout", rate, "Loss", "bpr").Curve[0].Loss
 	}
-	want(t, loss("0") != loss("0.5"), "dropout changes the loss")
+	testenv.Want(t, loss("0") != loss("0.5"), "dropout changes the loss")
 }
 
 // oneStep is a GRU4Rec that trains on a single batch.
@@ -82,24 +82,24 @@ func TestGRU4RecUpdatesOnlyTheRowsOfItsTargetsAndNegatives(t *testing.T) {
 func TestGRUThroughTimeHasAnotherName(t *testing.T) {
 	m := models.NewGRU4Rec()
 	m.ThroughTime = true
-	want(t, m.Name() != models.NewGRU4Rec().Name(), "the names differ")
+	testenv.Want(t, m.Name() != models.NewGRU4Rec().Name(), "the names differ")
 }
 
 func TestSASRecHasOneTableAndIgnoresUnusedPositions(t *testing.T) {
 	f := fit(models.NewSASRec(), 30, "Window", "6", "Epochs", "3")
-	want(t, slices.Equal(f.tables(30), []string{"/items"}), "there is one item table")
-	want(t, slices.Equal(f.Weights.Find("/items").Row(0), make([]float32, 8)), "the padding row is zero after training")
+	testenv.Want(t, slices.Equal(f.tables(30), []string{"/items"}), "there is one item table")
+	testenv.Want(t, slices.Equal(f.Weights.Find("/items").Row(0), make([]float32, 8)), "the padding row is zero after training")
 	before := f.scores(0, 1, 2)
-	want(t, !alike(before, f.scores(0, 1, 3)) && !alike(before, f.scores(0, 3, 2)), "the last item and the one before count")
+	testenv.Want(t, !alike(before, f.scores(0, 1, 3)) && !alike(before, f.scores(0, 3, 2)), "the last item and the one before count")
 	for age := range int32(4) {
 		f.Weights.Find("/positions").Row(age + 3)[0] = 99
 	}
-	want(t, alike(before, f.scores(0, 1, 2)), "the positions of padded slots have no effect")
+	testenv.Want(t, alike(before, f.scores(0, 1, 2)), "the positions of padded slots have no effect")
 }
 
 func TestSASRecWithoutBlocksReadsTheLastItemAlone(t *testing.T) {
 	f := fit(models.NewSASRec(), 30, "Blocks", "0")
-	want(t, alike(f.scores(0, 1, 2, 3), f.scores(0, 9, 3)), "earlier items have no effect")
+	testenv.Want(t, alike(f.scores(0, 1, 2, 3), f.scores(0, 9, 3)), "earlier items have no effect")
 }
 
 func TestPaddingRowsAndTargetsAddNoLoss(t *testing.T) {
@@ -107,27 +107,27 @@ func TestPaddingRowsAndTargetsAddNoLoss(t *testing.T) {
 	sasrec := func(batch string) float32 {
 		return float32(fit(models.NewSASRec(), 30, "Window", "5", "Batch", batch, "Dropout", "0").Curve[0].Loss)
 	}
-	want(t, alike([]float32{sasrec("200")}, []float32{sasrec("250")}), "rows of padding leave SASRec's loss as it is")
+	testenv.Want(t, alike([]float32{sasrec("200")}, []float32{sasrec("250")}), "rows of padding leave SASRec's loss as it is")
 	caser := func(targets string) float32 { // no history has more than 5 items to predict
 		return float32(fit(models.NewCaser(), 30, "Targets", targets, "Batch", "200", "Dropout", "0").Curve[0].Loss)
 	}
-	want(t, alike([]float32{caser("5")}, []float32{caser("7")}), "padded targets leave Caser's loss as it is")
+	testenv.Want(t, alike([]float32{caser("5")}, []float32{caser("7")}), "padded targets leave Caser's loss as it is")
 }
 
 func TestCaserIsBuiltAsInThePaper(t *testing.T) {
 	f := fit(models.PaperCaser(), 30, "Window", "3", "Targets", "2")
-	want(t, slices.Equal(f.Weights.Find("/dense/weights").Dims, []int{16*3 + 4*8, 8}), "the dense layer reads both banks of filters")
-	want(t, slices.Equal(f.tables(30), []string{"/candidates", "/items"}), "input and output tables are distinct")
-	want(t, slices.Equal(f.Weights.Find("/items").Row(0), make([]float32, 8)), "padded inputs are zero vectors")
-	want(t, alike(f.scores(1, 9, 1, 2, 3), f.scores(1, 8, 1, 2, 3)), "items older than the window have no effect")
+	testenv.Want(t, slices.Equal(f.Weights.Find("/dense/weights").Dims, []int{16*3 + 4*8, 8}), "the dense layer reads both banks of filters")
+	testenv.Want(t, slices.Equal(f.tables(30), []string{"/candidates", "/items"}), "input and output tables are distinct")
+	testenv.Want(t, slices.Equal(f.Weights.Find("/items").Row(0), make([]float32, 8)), "padded inputs are zero vectors")
+	testenv.Want(t, alike(f.scores(1, 9, 1, 2, 3), f.scores(1, 8, 1, 2, 3)), "items older than the window have no effect")
 
 	// Nothing non-linear follows the join, so a change of user adds the same whatever the window.
 	a, b, c, d := f.scores(1, 4), f.scores(2, 4), f.scores(1, 5, 6), f.scores(2, 5, 6)
-	want(t, !alike(a, b), "the user counts")
+	testenv.Want(t, !alike(a, b), "the user counts")
 	for item := range a {
 		a[item], c[item] = a[item]+d[item], c[item]+b[item]
 	}
-	want(t, alike(a, c), "user and window add up")
+	testenv.Want(t, alike(a, c), "user and window add up")
 }
 
 func TestEachPartOfCaserReadsWhatItShould(t *testing.T) {
@@ -163,10 +163,10 @@ func (a askFirst) Ask(questions []ranking.Question) iter.Seq[*ranking.Batch] {
 
 func TestBERT4RecLooksBothWays(t *testing.T) {
 	two, one := fit(&firstSlot{*models.NewBERT4Rec()}, 30), fit(&firstSlot{*models.NewBERT4Rec()}, 30, "TwoWay", "false")
-	want(t, !alike(two.scores(0, ranking.Hidden, 2), two.scores(0, ranking.Hidden, 3)), "a later item changes an earlier output")
-	want(t, alike(one.scores(0, ranking.Hidden, 2), one.scores(0, ranking.Hidden, 3)), "with one-way attention it does not")
-	want(t, slices.Equal(two.tables(30), []string{"/items"}), "the output projection is the input table, and the mask has no row in it")
-	want(t, !alike(two.scores(0, ranking.Hidden, 2), two.scores(0, 0, 2)), "the mask is not padding")
+	testenv.Want(t, !alike(two.scores(0, ranking.Hidden, 2), two.scores(0, ranking.Hidden, 3)), "a later item changes an earlier output")
+	testenv.Want(t, alike(one.scores(0, ranking.Hidden, 2), one.scores(0, ranking.Hidden, 3)), "with one-way attention it does not")
+	testenv.Want(t, slices.Equal(two.tables(30), []string{"/items"}), "the output projection is the input table, and the mask has no row in it")
+	testenv.Want(t, !alike(two.scores(0, ranking.Hidden, 2), two.scores(0, 0, 2)), "the mask is not padding")
 }
 
 func TestWithoutPositionsBERT4RecCannotTellTwoMasksApart(t *testing.T) {

@@ -10,10 +10,8 @@ import (
 	"slices"
 
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/recnb"
-	"github.com/recnb/recnb/recnb/metrics"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
@@ -46,35 +44,20 @@ func same(a, b [][]float32, cause string) error {
 	return nil
 }
 
-// sameWhen compares the scores with and without tampering.
-func (s *subject) sameWhen(change func(*ranking.Batch), cause string, questions ...ranking.Question) error {
-	plain, err := s.scores(tampering{}, questions...)
-	if err != nil {
-		return err
-	}
-	changed, err := s.scores(tampering{batch: change}, questions...)
-	if err != nil {
-		return err
-	}
-	return same(plain, changed, cause)
-}
-
 func padding(s *subject) (string, error) {
-	if s.probe == nil {
+	if s.counted {
 		return onlyNetworks, nil
 	}
-	garbage := func(b *ranking.Batch) {
-		for slot, segment := range b.Segments {
-			if segment == 0 {
-				b.Items[slot], b.Ages[slot] = int32(1+slot%items), 1
-			}
-		}
-	}
-	if err := s.sameWhen(garbage, "garbage in padded slots", mixedQuestions()...); err != nil {
+	clean, cleanErr := s.scores(tampering{}, mixedQuestions()...)
+	soiled, soiledErr := s.scores(tampering{garbage: true}, mixedQuestions()...)
+	if err := errors.Join(cleanErr, soiledErr); err != nil {
 		return "", err
 	}
-	plain, plainErr := s.fit(s.planted, tampering{epochs: 1, frozen: true})
-	changed, changedErr := s.fit(s.planted, tampering{epochs: 1, frozen: true, batch: garbage})
+	if err := same(clean, soiled, "garbage in padded slots"); err != nil {
+		return "", err
+	}
+	plain, plainErr := s.fit(plantedLog(), tampering{epochs: 1, frozen: true})
+	changed, changedErr := s.fit(plantedLog(), tampering{epochs: 1, frozen: true, garbage: true})
 	if err := errors.Join(plainErr, changedErr); err != nil {
 		return "", err
 	}
@@ -120,30 +103,20 @@ func shortHistories(s *subject) (string, error) {
 	return fmt.Sprintf("finite scores for 0 to %d items", len(lengths)-1), nil
 }
 
-// causality applies to a model that is trained to predict at every slot: it must not see the answer in the next one.
 func causality(s *subject) (string, error) {
-	if s.probe == nil {
+	if s.counted {
 		return onlyNetworks, nil
 	}
-	_, batches := s.probe.Batcher().Epoch(s.planted.Train, rand.New(rand.NewPCG(1, 1)))
-	for b := range batches {
-		if !b.EverySlot {
-			return "does not apply: the model does not predict at every slot", nil
-		}
-		break
+	trained, err := s.trained()
+	if err != nil {
+		return "", err
 	}
-	future := func(b *ranking.Batch) {
-		last := int(b.Slots[slices.Index(b.Places, 0)])
-		for slot := last + 1; slot%b.Length > 0 && slot <= last+3; slot++ {
-			b.Items[slot], b.Ages[slot], b.Segments[slot] = int32(slot%items+1), 1, b.Segments[last]
-		}
-	}
-	return "later items change no earlier output", s.sameWhen(future, "a later item", questionsOfLength(2)...)
+	return s.causality(trained.Weights)
 }
 
 func repeatability(s *subject) (string, error) {
-	first, firstErr := s.fit(s.planted, tampering{epochs: 2})
-	second, secondErr := s.fit(s.planted, tampering{epochs: 2})
+	first, firstErr := s.fit(plantedLog(), tampering{epochs: 2})
+	second, secondErr := s.fit(plantedLog(), tampering{epochs: 2})
 	if err := errors.Join(firstErr, secondErr); err != nil {
 		return "", err
 	}
@@ -156,11 +129,7 @@ func repeatability(s *subject) (string, error) {
 }
 
 func finiteGradients(s *subject) (string, error) {
-	ragged, err := split(raggedLog())
-	if err != nil {
-		return "", err
-	}
-	outcome, err := s.fit(ragged, tampering{epochs: 1})
+	outcome, err := s.fit(raggedLog(), tampering{epochs: 1})
 	if err != nil {
 		return "", err
 	}
@@ -176,9 +145,13 @@ func saveAndLoad(s *subject) (detail string, err error) {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	task, err := s.task(dir)
+	if err != nil {
+		return "", err
+	}
 	brief := settings.Clone(s.model)
 	_ = settings.Set(brief, "Epochs", "1") // a model without the setting trains in full
-	run, path := recnb.Train(recnb.NextItem(plantedLog()), brief), filepath.Join(dir, "model.safetensors")
+	run, path := recnb.Train(task, brief), filepath.Join(dir, "model.safetensors")
 	if err := run.Save(path); err != nil {
 		return "", err
 	}
@@ -195,48 +168,31 @@ func saveAndLoad(s *subject) (detail string, err error) {
 	return "a loaded model scores alike", same([][]float32{before}, [][]float32{after}, "saving and loading")
 }
 
-func (s *subject) testHitRate(data *nextitem.Data, outcome engine.Outcome) (float64, error) {
-	score, err := s.engine.Scorer(outcome.Weights)
-	if err != nil {
-		return 0, err
-	}
-	ranked, err := nextitem.Evaluate(score, data, data.Test, nextitem.Rules{})
-	return metrics.HR(10).Mean(ranked.Ranks), err
-}
-
-// chance is the HR@10 of guessing.
-const chance = 10.0 / items
-
 func floorOnPlanted(s *subject) (string, error) {
 	outcome, err := s.trained()
 	if err != nil {
 		return "", err
 	}
-	floor := 0.8
+	floor := s.scale().floor
 	if s.ignoresHistory {
-		floor = 2 * chance
+		floor = s.scale().floorWithoutHistory
 	}
-	rate, err := s.testHitRate(s.planted, outcome)
-	detail := fmt.Sprintf("HR@10 is %.3f; the floor is %.3f", rate, floor)
-	if err == nil && rate < floor {
+	quality, err := s.quality(plantedLog(), outcome.Weights)
+	detail := fmt.Sprintf("%s is %.3f; the floor is %.3f", s.scale().metric, quality, floor)
+	if err == nil && quality < floor {
 		err = errors.New("it did not find the planted rule: " + detail)
 	}
 	return detail, err
 }
 
 func ceilingOnNoise(s *subject) (string, error) {
-	noise, err := split(noiseLog())
+	outcome, err := s.fit(noiseLog(), tampering{})
 	if err != nil {
 		return "", err
 	}
-	outcome, err := s.fit(noise, tampering{})
-	if err != nil {
-		return "", err
-	}
-	ceiling := chance + 4*math.Sqrt(chance*(1-chance)/users)
-	rate, err := s.testHitRate(noise, outcome)
-	detail := fmt.Sprintf("HR@10 is %.3f; the ceiling is %.3f", rate, ceiling)
-	if err == nil && rate > ceiling {
+	quality, err := s.quality(noiseLog(), outcome.Weights)
+	detail := fmt.Sprintf("%s is %.3f; the ceiling is %.3f", s.scale().metric, quality, s.scale().ceiling)
+	if err == nil && quality > s.scale().ceiling {
 		err = errors.New("it predicts random items, so the answers leak: " + detail)
 	}
 	return detail, err

@@ -9,12 +9,14 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 
 	"github.com/recnb/recnb/internal/testenv"
 	"github.com/recnb/recnb/recnb"
 	"github.com/recnb/recnb/recnb/blocks"
+	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/models"
 	"github.com/recnb/recnb/recnb/ranking"
 	"github.com/recnb/recnb/recnb/recnbtest"
@@ -118,6 +120,50 @@ func TestEachCheckFindsItsSeededFault(t *testing.T) {
 	} {
 		if failed := failedChecks(build(check)); !slices.Contains(failed, check) {
 			t.Errorf("the fault for %q fails only %q", check, failed)
+		}
+	}
+}
+
+// faultyClicks is a small pooling model with the fault that the named check should find.
+type faultyClicks struct {
+	models.ClickFrame
+	Fault string
+}
+
+func (*faultyClicks) Name() string { return "faulty" }
+
+func (m *faultyClicks) Cross(_ *model.Scope, in click.Input) *Node {
+	feature := ConvertDType(InsertAxes(in.Real, 2), dtypes.Float32)
+	switch m.Fault {
+	case "padding":
+		return click.ForEach(Reshape(ReduceMean(ConvertDType(in.Gaps, dtypes.Float32), 1), -1, 1, 1), feature.Shape().Dim(1))
+	case "ceiling on noise": // a click comes first in its row
+		return Iota(feature.Graph(), feature.Shape(), 1)
+	}
+	return feature
+}
+
+func (m *faultyClicks) Summarise(scope *model.Scope, h click.History) *Node {
+	mean := models.PoolingInterest{}.Summarise(scope, h)
+	switch m.Fault {
+	case "batch independence":
+		return Sub(mean, ReduceAndKeep(mean, ReduceMax, 0))
+	case "short histories":
+		if !scope.IsTraining(mean.Graph()) {
+			return Div(mean, ConvertDType(Reshape(SliceAxis(h.Present, 1, AxisElem(-1)), -1, 1, 1), mean.DType()))
+		}
+	case "floor on planted data":
+		return ZerosLike(mean)
+	}
+	return mean
+}
+
+func TestChecksOfClickModelsFindTheirSeededFaults(t *testing.T) {
+	t.Setenv("GOMLX_BACKEND", "go")
+	for _, check := range []string{"", "padding", "batch independence", "short histories", "floor on planted data", "ceiling on noise"} {
+		failed := failedChecks(&faultyClicks{models.NewPooling().ClickFrame, check})
+		if check == "" && failed != nil || check != "" && !slices.Contains(failed, check) {
+			t.Errorf("the fault for %q fails %q", check, failed)
 		}
 	}
 }
