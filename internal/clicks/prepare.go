@@ -203,5 +203,5 @@ func (p *preparation) takeExamples() {
 			}
 		}
 	}
-	p.Stats.Examples = len(p.Train)
+	p.Stats.Examples, p.Stats.Newest = len(p.Train), p.Data.Newest
 }

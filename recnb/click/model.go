@@ -105,6 +105,7 @@ func (f *Frame) Slots() *Frame { return f }
 type Stats struct {
 	ranking.Stats     // of the clicks
 	Examples      int // clicked or not
+	Newest        int // if above 0, the task cuts histories to so many clicks
 }
 
 // Adapter is a click model whose defaults follow from the data.

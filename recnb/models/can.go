@@ -32,7 +32,7 @@ func NewCAN() *CAN {
 	return &CAN{CoAction: newCoAction(), Pairs: 2, Interest: PoolingInterest{}, ClickFrame: newFrame()}
 }
 
-func newCoAction() blocks.CoAction { return blocks.CoAction{Units: 4, Depth: 2, Powers: 2} }
+func newCoAction() blocks.CoAction { return blocks.CoAction{Units: 8, Depth: 2, Powers: 2} }
 
 // PaperCAN returns CAN with its paper's recipe: eight layers, on DIEN.
 func PaperCAN() *CAN {

@@ -1,6 +1,9 @@
 package models
 
 import (
+	"cmp"
+	"math"
+
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 
@@ -32,7 +35,7 @@ func paperFrame(fieldWidth, window, batch int, head ...int) ClickFrame {
 
 // Adapt implements click.Adapter.
 func (f *ClickFrame) Adapt(stats click.Stats) {
-	fill(&f.Window, byLength(stats.Stats, 10, 20))
+	fill(&f.Window, min(byLength(stats.Stats, 10, 20), cmp.Or(stats.Newest, math.MaxInt)))
 	fill(&f.Batch, 128*min(max(stats.Examples/20_000, 1), 8))
 	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), 3), 10))
 }

@@ -54,7 +54,7 @@ type DIENInterest struct {
 
 // NewDIENInterest returns the settings that work best.
 func NewDIENInterest() DIENInterest {
-	return DIENInterest{Cell: blocks.AUGRU, Auxiliary: 1, Unit: blocks.MLP{Activation: blocks.ReLU{}}}
+	return DIENInterest{Cell: blocks.AUGRU, Auxiliary: 0.3, Unit: blocks.MLP{Activation: blocks.ReLU{}}}
 }
 
 // Summarise implements click.Interest. It exposes "interest", "attention" and "evolution".

@@ -23,7 +23,11 @@ type DSIN struct {
 }
 
 // NewDSIN returns DSIN with the settings that work best.
-func NewDSIN() *DSIN { return &DSIN{NewDSINInterest(), newFrame()} }
+func NewDSIN() *DSIN {
+	m := &DSIN{NewDSINInterest(), newFrame()}
+	m.Rate = 0.01
+	return m
+}
 
 // PaperDSIN returns DSIN with the sizes of its authors' code.
 func PaperDSIN() *DSIN {
