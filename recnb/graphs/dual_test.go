@@ -88,8 +88,8 @@ func TestSimilarUsersMatchAllPairs(t *testing.T) {
 
 func TestExactnessEndsAtTheStatedBudget(t *testing.T) {
 	settings := DefaultSimilarity()
-	settings.Effort = 5 // a million reads
-	for clickers, want := range map[int]bool{1000: true, 1001: false} {
+	settings.Effort = 2 // 640,000 reads
+	for clickers, want := range map[int]bool{800: true, 801: false} {
 		past := pastOf(1, slices.Repeat([][]int32{{1}}, clickers)...)
 		if got := must(SimilarUsers(past, nil, settings)).Exact; got != want {
 			t.Errorf("with %d clickers of one item, Exact is %t", clickers, got)
@@ -110,14 +110,14 @@ func TestAHubIsReadInPartAndCountedInFull(t *testing.T) {
 		t.Errorf("%.3f of the nearest are found; Exact is %t", share, got.Exact)
 	}
 	search := newOverlapIndex(sortedSets(users, func(_ []int32, row int32) []int32 { return histories[row] }), 3001, 1, 0).newSearch()
-	if met, _ := search.meet(users/2, nil); len(met) > users/10 {
+	if met, _ := search.meet(users/2, nil); len(met) > users/8 {
 		t.Errorf("one user meets %d of %d", len(met), users)
 	}
 }
 
 func TestSimilaritiesStayExactWhenManyListsAreCut(t *testing.T) {
 	s, settings := newShop(30_000, false), DefaultSimilarity()
-	settings.Effort = 2
+	settings.Effort = 1
 	got := must(SimilarUsers(s.past, s.userFields, settings))
 	if share := recall(t, s, settings, got, 20); share < 0.7 || got.Exact {
 		t.Errorf("%.3f of the nearest are found; Exact is %t", share, got.Exact)

@@ -23,7 +23,7 @@ type overlapIndex struct {
 }
 
 // fewestEntries gives small data the budget of this many entries, since an exact search of it is quick anyway.
-const fewestEntries = 200_000
+const fewestEntries = 320_000
 
 // newOverlapIndex takes the widest window that reads, over all sets, at most effort holders for each entry.
 func newOverlapIndex(sets lists[int32], elements, effort int, seed uint64) *overlapIndex {
@@ -74,17 +74,14 @@ func newOverlapIndex(sets lists[int32], elements, effort int, seed uint64) *over
 // overlapSearch serves one goroutine.
 type overlapSearch struct {
 	*overlapIndex
-	tally           []int32 // by set: 0 if not met, else 1 plus twice the elements counted; all zero between uses
-	met             []int32
-	shortlist, best top
+	tally []int32 // by set: 0 if not met, else 1 plus twice the elements counted; all zero between uses
+	met   []int32
+	best  top
 }
 
 func (x *overlapIndex) newSearch() *overlapSearch {
 	return &overlapSearch{overlapIndex: x, tally: make([]int32, x.sets.rows()), met: make([]int32, x.sets.rows()+1)}
 }
-
-// shortlistFactor is how many sets are counted in full, for each one wanted, when the first counts were partial.
-const shortlistFactor = 4
 
 // scoring scores another set as weight times the cosine of the two, plus a bonus.
 type scoring struct {
@@ -103,39 +100,35 @@ var byCosine = scoring{weight: 1, bonus: func(int32) float64 { return 0 }}
 // The result is valid until the next call; read it with otherSet.
 func (s *overlapSearch) nearest(set int32, k int, extra []int32, by scoring) []ranked {
 	met, partial := s.meet(set, extra)
-	first := &s.best
-	first.reset(k)
-	if partial {
-		first = &s.shortlist
-		first.reset(shortlistFactor * k)
-	}
+	s.best.reset(k)
 	tally, inverseLength, hubBits := s.tally, s.inverseLength, s.hubBits
 	scale, hubs := by.weight*inverseLength[set], hubBits[set]
 	for _, other := range met {
 		shared := int(tally[other]>>1) + bits.OnesCount64(hubs&hubBits[other])
 		tally[other] = 0
-		overlap, most := scale*float64(shared)*inverseLength[other], by.ceiling
-		if uint32(other-by.firstPeer) < uint32(by.endPeers-by.firstPeer) {
-			most = by.peerBonus
-		}
-		if float32(overlap+most) >= first.floor.score {
-			s.consider(first, set, other, overlap+by.bonus(other))
+		overlap := scale * float64(shared) * inverseLength[other]
+		if uint32(other-by.firstPeer) < uint32(by.endPeers-by.firstPeer) { // one test for both ends
+			s.consider(set, other, overlap+by.peerBonus)
+		} else if float32(overlap+by.ceiling) >= s.best.floor.score {
+			s.consider(set, other, overlap+by.bonus(other))
 		}
 	}
-	if partial {
-		for _, r := range s.shortlist.sorted() {
+	nearest := s.best.sorted()
+	if partial { // count again, in full
+		for i, r := range nearest {
 			other := otherSet(r)
 			shared := countShared(s.sets.row(set), s.sets.row(other))
-			s.consider(&s.best, set, other, scale*float64(shared)*inverseLength[other]+by.bonus(other))
+			nearest[i].score = float32(scale*float64(shared)*inverseLength[other] + by.bonus(other))
 		}
+		sortRange(nearest, 0, k)
 	}
-	return s.best.sorted()
+	return nearest
 }
 
 // consider breaks ties by a hash of the pair, since ties by id would make hubs of the first rows.
-func (s *overlapSearch) consider(into *top, set, other int32, score float64) {
-	if score > 0 && other != set {
-		into.add(ranked{float32(score), [3]int32{int32(mix(s.seed, pairKey(set, other)) >> 33), other}})
+func (s *overlapSearch) consider(set, other int32, score float64) {
+	if float32(score) >= s.best.floor.score && score > 0 && other != set {
+		s.best.add(ranked{float32(score), [3]int32{int32(mix(s.seed, pairKey(set, other)) >> 33), other}})
 	}
 }
 

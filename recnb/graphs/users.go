@@ -20,7 +20,7 @@ type SimilaritySettings struct {
 
 // DefaultSimilarity is 10 neighbours by clicks and attributes in equal parts.
 func DefaultSimilarity() SimilaritySettings {
-	return SimilaritySettings{K: 10, ClickWeight: 0.5, AttributeWeight: 0.5, Effort: 100}
+	return SimilaritySettings{K: 10, ClickWeight: 0.5, AttributeWeight: 0.5, Effort: 64}
 }
 
 func (s SimilaritySettings) check() error {
@@ -45,7 +45,7 @@ type UserNeighbours struct {
 // those who clicked the same items, and with K users from the nearest profiles. A profile is a distinct set of
 // attribute values.
 //
-// The search is exact if sum(n*n) <= Effort * max(sum(n), 200000) holds both for n the number of each item's clickers
+// The search is exact if sum(n*n) <= Effort * max(sum(n), 320000) holds both for n the number of each item's clickers
 // and for n the number of profiles with each attribute value.
 //
 // It is therefore exact if no item has more than Effort clickers and no value is in more than Effort profiles.
