@@ -49,7 +49,7 @@ func (f Bars) prepare() (renderer, error) {
 	s.x.close()
 	for _, b := range placed {
 		outline := rectangle(s.x.clamp(0), b.y-0.45*b.slot, b.Value, b.y+0.45*b.slot)
-		s.shapes = append(s.shapes, shape{b.group, solid, outline, b.tip()})
+		s.shapes = append(s.shapes, shape{group: b.group, style: solid, points: outline, tip: b.tip()})
 		s.addInterval(b, whisker)
 	}
 	return s, nil

@@ -230,6 +230,7 @@ func TestChartsInABrowser(t *testing.T) {
 			{"forest", "full softmax\nbetter\n0.021", xy{0.021, 2.5}},
 			{"heat-awkward", "7\n007\n" + markup + ": -0.5", xy{2.5, 1.5}},
 			{"scatter-awkward", markup + "\n__proto__\nlog: 3", xy{3, 0.002}},
+			{"network", film(1) + "\nAction", mustScene(t, charts["network"]).dots[1].xy},
 			{"histogram-ratings", "4\ncount: 3", xy{4, 1}},
 		} {
 			s.open(labConfig+fragments[c.name], false)

@@ -21,6 +21,10 @@ func TestBadFiguresAreNamed(t *testing.T) {
 		"the limit is 90,000":             HeatMap{Values: [][]float64{make([]float64, 90_001)}},
 		"asks for -1 bins":                Histogram{Bins: -1},
 		"row 1 has 2 cells for 1 columns": Table{Columns: []string{"a"}, Rows: [][]Cell{{{}, {}}}},
+		"201 nodes and 0 edges":           Network{Nodes: make([]Node, 201)},
+		"edge 0 joins 0 and 2":            Network{Nodes: make([]Node, 2), Edges: []Edge{{To: 2}}},
+		"edge 0 joins 1 and 1":            Network{Nodes: make([]Node, 2), Edges: []Edge{{From: 1, To: 1}}},
+		"edge 0 has weight NaN":           Network{Nodes: make([]Node, 2), Edges: []Edge{{To: 1, Weight: nan}}},
 		"nil":                             nil,
 	} {
 		if _, err := Embed(f); err == nil || !strings.Contains(err.Error(), want) {

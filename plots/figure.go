@@ -10,7 +10,8 @@ type View interface {
 	Figures() ([]Figure, error)
 }
 
-// Figure is a chart ([Lines], [Bars], [Forest], [HeatMap], [Scatter], [Histogram]), a [Table], a [Note] or [Code].
+// Figure is a chart ([Lines], [Bars], [Forest], [HeatMap], [Scatter], [Histogram], [Network]), a [Table],
+// a [Note] or [Code].
 type Figure interface {
 	View
 	// prepare checks the figure and does the work that all formats share.

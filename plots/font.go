@@ -52,6 +52,8 @@ func (t textStyle) lineHeight() float64 { return t.size + 2 }
 
 func (t textStyle) height(lines []string) float64 { return t.lineHeight() * float64(len(lines)) }
 
+func (t textStyle) extent(lines []string) xy { return xy{t.width(lines...), t.height(lines)} }
+
 // width measures the widest line.
 func (t textStyle) width(lines ...string) float64 {
 	face := t.face()

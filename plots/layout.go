@@ -78,23 +78,31 @@ func (s *scene) layOut() *layout {
 	l.flowLegend()
 	l.plot.top = l.keyTop + keyRowHeight*float64(max(1, len(l.legend))) + gap
 	l.plot.bottom = l.plot.top + s.plotHeight
-	l.layOutY()
-	l.plot.left = math.Ceil(padding + l.yAxis.extent())
-	l.plot.right = chartWidth - padding
-	for _, m := range s.margins {
-		l.plot.right = min(l.plot.right, math.Floor(chartWidth-padding-gap-smallStyle.width(m.text)))
-	}
-	if s.x.categorical() {
-		l.layOutColumns()
+	if s.bare {
+		l.plot.left, l.plot.right = padding, chartWidth-padding
 	} else {
-		l.layOutX()
+		l.layOutAxes()
 	}
-	l.xAxis.label = bodyStyle.wrap(s.x.Label, l.plot.width(), 3)
 	l.noteTop = math.Ceil(l.plot.bottom + l.xAxis.extent() + gap)
 	l.height = l.noteTop + noteStyle.height(l.noteLines) + gap
 	l.placeDotLabels()
 	l.cellNumbers = l.numbersFitCells()
 	return l
+}
+
+func (l *layout) layOutAxes() {
+	l.layOutY()
+	l.plot.left = math.Ceil(padding + l.yAxis.extent())
+	l.plot.right = chartWidth - padding
+	for _, m := range l.margins {
+		l.plot.right = min(l.plot.right, math.Floor(chartWidth-padding-gap-smallStyle.width(m.text)))
+	}
+	if l.x.categorical() {
+		l.layOutColumns()
+	} else {
+		l.layOutX()
+	}
+	l.xAxis.label = bodyStyle.wrap(l.x.Label, l.plot.width(), 3)
 }
 
 // at places a point of the data. Rows of categories run downwards.
@@ -225,9 +233,9 @@ func (l *layout) numbersFitCells() bool {
 
 // dotLabel is a label with a place beside its dot.
 type dotLabel struct {
-	text string
-	side string // as ECharts names it
-	box  box
+	lines []string
+	side  side
+	box   box
 }
 
 // placeDotLabels gives each label the first free side of its dot. One with none is left to the tooltip.
@@ -241,16 +249,18 @@ func (l *layout) placeDotLabels() {
 	}
 	l.dotLabels = map[int]dotLabel{}
 	for _, i := range l.writtenDots() {
-		text := smallStyle.shorten(l.dots[i].label, 200)
-		p, w, h, away := l.at(l.dots[i].xy), smallStyle.width(text), smallStyle.lineHeight(), r+4
-		for _, place := range []dotLabel{
-			{text, "right", box{p.x + away, p.y - h/2, p.x + away + w, p.y + h/2}},
-			{text, "left", box{p.x - away - w, p.y - h/2, p.x - away, p.y + h/2}},
-			{text, "top", box{p.x - w/2, p.y - away - h, p.x + w/2, p.y - away}},
-			{text, "bottom", box{p.x - w/2, p.y + away, p.x + w/2, p.y + away + h}},
-		} {
-			if l.plot.contains(place.box) && !slices.ContainsFunc(taken, place.box.overlaps) {
-				l.dotLabels[i], taken = place, append(taken, place.box)
+		d := l.dots[i]
+		beside := func(s side, lines []string) dotLabel {
+			return dotLabel{lines, s, s.box(l.at(d.xy), r, smallStyle.extent(lines))}
+		}
+		if d.fixed != nil {
+			l.dotLabels[i] = beside(d.fixed.side, d.fixed.lines)
+			continue
+		}
+		for _, s := range sides {
+			label := beside(s, []string{smallStyle.shorten(d.label, 200)})
+			if l.plot.contains(label.box) && !slices.ContainsFunc(taken, label.box.overlaps) {
+				l.dotLabels[i], taken = label, append(taken, label.box)
 				break
 			}
 		}

@@ -35,6 +35,7 @@ type liveItem struct {
 	Tip    string      `json:"tip,omitempty"`
 	Text   string      `json:"text,omitempty"`   // written beside the item or on it
 	Points [][]float64 `json:"points,omitempty"` // a shape's corners
+	Width  float64     `json:"width,omitempty"`  // a line's, if not the usual
 }
 
 // colourBar has the range that opts.VisualMap would round to float32 and, at 0, leave out.
@@ -80,6 +81,9 @@ func (l *layout) live() liveChart {
 	)
 	chart.XAxisList = []opts.XAxis{liveAxis(&l.x, l.xAxis)}
 	chart.YAxisList = l.liveYAxes()
+	if l.bare {
+		chart.XAxisList[0].Show, chart.YAxisList[0].Show = opts.Bool(false), opts.Bool(false)
+	}
 	chart.MultiSeries = l.liveSeries()
 	live.Options, live.AssetHost = chart.JSON(), chart.AssetsHost
 	if l.cells != nil {
@@ -219,7 +223,11 @@ func (l *layout) liveDots() charts.MultiSeries {
 	for i, d := range l.dots {
 		item := liveItem{Value: l.trim(d.xy), Name: d.label, Tip: d.tip}
 		if label, ok := l.dotLabels[i]; ok {
-			item.Text, item.Label = label.text, &opts.Label{Show: opts.Bool(true), Position: label.side}
+			item.Text, item.Label = strings.Join(label.lines, "\n"), &opts.Label{Show: opts.Bool(true), Position: string(label.side)}
+			if d.fixed != nil {
+				item.Label.LineHeight = float32(smallStyle.lineHeight())
+				item.Label.BackgroundColor = fmt.Sprintf("%s%02x", paper, paper.with(backingOpacity).A)
+			}
 		}
 		if d.label == "" && d.tip == "" {
 			data[d.group] = append(data[d.group], item.Value)
@@ -259,7 +267,7 @@ func (l *layout) liveShapes() charts.MultiSeries {
 				ItemStyle: &opts.ItemStyle{Color: colour.String(), Opacity: opts.Float(float32(opacity))},
 			})
 		}
-		item := liveItem{Value: l.trim(s.points[0]), Tip: s.tip}
+		item := liveItem{Value: l.trim(s.points[0]), Tip: s.tip, Width: s.width}
 		for _, p := range s.points {
 			item.Points = append(item.Points, l.trim(p))
 		}

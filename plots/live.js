@@ -58,7 +58,7 @@
       const shape = { shape: { points: item.points.map((p) => api.coord(p)) }, silent: !item.tip };
       if (style == "band") return { ...shape, type: "polygon", style: { fill: color, opacity } };
       if (style == "solid") return { ...shape, type: "polygon", style: { fill: color, stroke: "#fff", lineWidth: 0.5 } };
-      return { ...shape, type: "polyline", style: { stroke: color, fill: null, lineWidth: 1.5, lineJoin: "round" } };
+      return { ...shape, type: "polyline", style: { stroke: color, fill: null, lineWidth: item.width ?? 1.5, lineJoin: "round" } };
     };
   };
 

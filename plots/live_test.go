@@ -75,7 +75,7 @@ func TestColourBarRange(t *testing.T) {
 }
 
 func TestOutputIsTheSameEachTime(t *testing.T) {
-	for _, name := range []string{"scatter", "scatter-crowded", "bars"} {
+	for _, name := range []string{"scatter", "scatter-crowded", "bars", "network"} {
 		f := gallery()[name]
 		if first := string(mustRender(t, f, HTML)); first != string(mustRender(t, f, HTML)) {
 			t.Errorf("%s differs between two renderings", name)

@@ -1,6 +1,7 @@
 package plots
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ type scene struct {
 	title, note string
 	x, y        scale
 	plotHeight  float64  // pixels
+	bare        bool     // no axes are drawn, and the plot takes the whole width
 	groups      []string // names in the legend; "" is not listed
 
 	shapes  []shape
@@ -33,6 +35,9 @@ const (
 	band    shapeStyle = "band"    // a faintly filled area
 	stroke  shapeStyle = "stroke"  // a line in the group's colour
 	whisker shapeStyle = "whisker" // a dark line, seen on top of a bar
+
+	link       shapeStyle = "link"       // a network's edge
+	strongLink shapeStyle = "strongLink" // a highlighted edge
 )
 
 type shape struct {
@@ -40,14 +45,19 @@ type shape struct {
 	style  shapeStyle
 	points []xy
 	tip    string
+	width  float64 // of a line; 0 for the usual
 }
+
+func (s shape) lineWidth() float64 { return cmp.Or(s.width, 1.5) }
 
 func (s shape) filled() bool { return s.style == solid || s.style == band }
 
 func (s shape) paint() (colour rgb, opacity float64) {
 	switch s.style {
-	case whisker:
+	case whisker, strongLink:
 		return ink, 1
+	case link:
+		return linkInk, 1
 	case band:
 		return s.group.colour(), bandOpacity
 	}
@@ -71,8 +81,15 @@ type curve struct {
 type dot struct {
 	xy
 	group group
-	label string // written beside the dot where there is room
-	tip   string // replaces the label and coordinates in the tooltip
+	label string      // written beside the dot where there is room
+	tip   string      // replaces the label and coordinates in the tooltip
+	fixed *fixedLabel // if the chart has found room for the label itself
+}
+
+// fixedLabel is a label as it is to be written. It gets a backing of paper, since lines may run behind it.
+type fixedLabel struct {
+	lines []string
+	side  side
 }
 
 // marginText is written to the right of the plot, level with y.

@@ -20,8 +20,10 @@ func (l *layout) draw(canvas vg.Canvas) {
 	s.fill(paper, 1, rectangle(0, 0, chartWidth, l.height))
 	s.text(titleStyle, xy{padding, padding}, topLeft, l.titleLines...)
 	s.drawLegend()
-	s.drawYAxis()
-	s.drawXAxis()
+	if !l.bare {
+		s.drawYAxis()
+		s.drawXAxis()
+	}
 	if l.cells != nil {
 		s.drawColourBar()
 		s.drawCells()
@@ -84,7 +86,7 @@ func (s still) drawMarks() {
 		}
 		colour, opacity := shape.paint()
 		if !shape.filled() {
-			s.line(colour, 1.5, points...)
+			s.line(colour, shape.lineWidth(), points...)
 			continue
 		}
 		s.fill(colour, opacity, points)
@@ -121,9 +123,13 @@ func (s still) drawDots() {
 			}
 		}
 	}
-	for i := range s.dots {
+	for i, d := range s.dots {
 		if label, ok := s.dotLabels[i]; ok {
-			s.text(smallStyle, xy{label.box.left, label.box.top}, topLeft, label.text)
+			b, a := label.box, label.side.anchor()
+			if d.fixed != nil {
+				s.fill(paper, backingOpacity, rectangle(b.left, b.top, b.right, b.bottom))
+			}
+			s.text(smallStyle, xy{b.left + a.x*b.width(), b.top + a.y*b.height()}, a, label.lines...)
 		}
 	}
 }

@@ -135,7 +135,7 @@ func TestStillsAreWholeAndSmall(t *testing.T) {
 			}
 			out, err := Embed(f)
 			limit := 60 << 10
-			if slices.Contains([]string{"heat-large", "heat-signed", "scatter-crowded"}, name) {
+			if slices.Contains([]string{"heat-large", "heat-signed", "scatter-crowded", "network"}, name) {
 				limit *= 5
 			}
 			size := len(out.HTML) + len(out.SVG)
@@ -164,6 +164,8 @@ func TestAnyValuesAndLabelsDraw(t *testing.T) {
 			Scatter{title, title, x, y, generate(n, func(i int) Point { return Point{v[0][i], v[1][i], names[i], names[0]} })},
 			Histogram{title, title, x, title, v[0], n},
 			HeatMap{title, title, title, title, title, names, names, generate(n, values)},
+			Network{title, title, title, generate(n, func(i int) Node { return Node{names[i], names[i/2]} }),
+				generate(n/2, func(i int) Edge { return Edge{i, n - 1, float64(i), i == 1} })},
 		} {
 			checkPicture(t, f)
 			svgTexts(t, f)

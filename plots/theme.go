@@ -15,11 +15,13 @@ const (
 	ink       rgb = 0x1f2328
 	mutedInk  rgb = 0x57606a
 	axisInk   rgb = 0x8c959f
+	linkInk   rgb = 0xb1b9c2
 	gridInk   rgb = 0xe6e9ed
 	fontStack     = "Liberation Sans,Arial,Helvetica,sans-serif"
 
-	bandOpacity = 0.18
-	lineWidth   = 2
+	bandOpacity    = 0.18
+	backingOpacity = 0.85
+	lineWidth      = 2
 )
 
 var (
