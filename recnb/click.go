@@ -1,6 +1,7 @@
 package recnb
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/internal/fingerprint"
+	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/internal/store"
 	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/metrics"
@@ -20,6 +22,7 @@ type clickProblem struct {
 	clicks.Summary
 	data    func() (*clicks.Data, error)
 	options clicks.Options
+	store   *store.Store
 }
 
 func openClick(t Task, s *store.Store) (problem, error) {
@@ -32,7 +35,7 @@ func openClick(t Task, s *store.Store) (problem, error) {
 		options.Negatives = max(t.negatives, 1)
 	}
 	p, err := storePrepared(t, s, "click", options, clicks.Prepare, clicks.Summarise)
-	return &clickProblem{p.summary, p.data, options}, err
+	return &clickProblem{p.summary, p.data, options, s}, err
 }
 
 func (o *clickProblem) trainingHash() string { return o.Hash }
@@ -53,8 +56,27 @@ func (o *clickProblem) prepareModel(model Model, backend string) (learner, finge
 	if err := clicks.Settle(model, o.Stats); err != nil {
 		return nil, fingerprint.Code{}, err
 	}
-	code, err := fingerprint.Of(model, clicks.NewModel)
-	return clickLearner{o, clicks.NewModel(model, o.data, backend)}, code, err
+	code, err := fingerprint.Of(model, clicks.NewModel, (*clicks.Data).Build)
+	return clickLearner{o, clicks.NewModel(model, o.data, o.built, backend)}, code, err
+}
+
+// built is the clicks.Source that keeps graphs in the store, so that models and seeds share them.
+func (o *clickProblem) built(recipe clicks.Recipe) (clicks.Built, error) {
+	code, err := fingerprint.Of(recipe, (*clicks.Data).Build)
+	if err != nil {
+		return clicks.Built{}, err
+	}
+	chosen, volatile := settings.Flatten(recipe)
+	step := store.Step{Kind: "graph", Name: recipe.Name(), Volatile: cmp.Or(code.Volatile, volatile),
+		Parts: slices.Concat([]store.Part{{Name: "training data", Value: o.Hash}}, chosen, code.Parts)}
+	built, _, err := store.Value(o.store, step, func(*store.Work) (clicks.Built, error) {
+		data, err := o.data()
+		if err != nil {
+			return clicks.Built{}, err
+		}
+		return data.Build(recipe)
+	})
+	return built, err
 }
 
 func (o *clickProblem) testCases() ([]testCase, error) {
@@ -139,7 +161,8 @@ func (l clickLearner) evaluate(m *openModel, run store.Entry, r *Result) error {
 // clickScorer is Trained.score for a click model.
 func clickScorer(model Model, d description, weights engine.Weights) (func(ranking.Question) ([]float32, error), error) {
 	items := len(d.Items) - 1
-	runner := clicks.NewModel(model, func() (*clicks.Data, error) { return &clicks.Data{Schema: *d.Click}, nil }, inspectionBackend)
+	runner := clicks.NewModel(model, func() (*clicks.Data, error) { return &clicks.Data{Schema: *d.Click, Items: items}, nil },
+		clicks.SavedIn(weights), inspectionBackend)
 	return func(question ranking.Question) ([]float32, error) {
 		data, examples := clicks.Typed(*d.Click, items, question)
 		answers, err := runner.Answer(weights, data, examples)

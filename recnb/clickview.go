@@ -81,7 +81,7 @@ func (o *clickProblem) inspect(i Inspection, model Model, weights engine.Weights
 		return err
 	}
 	var waiting [][]engine.Glimpse // of one user's candidates
-	return clicks.NewModel(model, o.data, inspectionBackend).Inspect(weights, i.name, data, examples, func(glimpses []engine.Glimpse) {
+	return clicks.NewModel(model, o.data, clicks.SavedIn(weights), inspectionBackend).Inspect(weights, i.name, data, examples, func(glimpses []engine.Glimpse) {
 		if titles == nil {
 			visit(glimpses)
 		} else if waiting = append(waiting, glimpses); len(waiting) == len(titles) {

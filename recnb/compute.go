@@ -43,7 +43,7 @@ func (m *openModel) train(seed int, started time.Time, watch watcher) (store.Ent
 		if err != nil {
 			return err
 		}
-		done := record{Seconds: outcome.Curve[len(outcome.Curve)-1].Seconds, Parameters: outcome.Weights.Size(),
+		done := record{Seconds: outcome.Curve[len(outcome.Curve)-1].Seconds, Parameters: outcome.Weights.Size() - outcome.Derived,
 			Curve: outcome.Curve, Best: outcome.Best}
 		d.Format, d.Type, d.Settings, d.Backend = modelFormat, typeName(m.Model), m.settings, m.backend
 		return errors.Join(

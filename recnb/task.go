@@ -70,6 +70,13 @@ func (t Task) Numbers(names ...string) Task {
 	return t
 }
 
+// TrainOnNewest lets only so many of each user's newest training clicks give labels, on the click task. The older ones stay
+// in histories, and are the past that graphs are built from. The held-out cases stay the same.
+func (t Task) TrainOnNewest(clicks int) Task {
+	t.examples.Labelled = clicks
+	return t
+}
+
 // Split sets what is held out.
 func (t Task) Split(split datasets.Split) Task {
 	t.split = split
@@ -117,6 +124,9 @@ func (t Task) reads() string {
 	}
 	if len(t.limits.Without) > 0 {
 		limits = append(limits, "without "+strings.Join(t.limits.Without, " or "))
+	}
+	if t.examples.Labelled > 0 {
+		limits = append(limits, fmt.Sprintf("labels from each user's newest %d training clicks", t.examples.Labelled))
 	}
 	if t.examples.Fields != nil {
 		limits = append(limits, "fields "+strings.Join(t.examples.Fields, ", "))

@@ -150,8 +150,8 @@ func (b *Batch) column(key columnKey) []int32 {
 	return b.columns[key]
 }
 
-func lookUp(values, indices []int32) []int32 {
-	found := make([]int32, len(indices))
+func lookUp[T any](values []T, indices []int32) []T {
+	found := make([]T, len(indices))
 	for i, index := range indices {
 		found[i] = values[index]
 	}

@@ -52,6 +52,7 @@ type Data struct {
 	Clicks             ranking.Histories // each user's events that a model may read, as events, not items
 	Train, Valid, Test []Example         // in the order of their events
 	Newest             int               // if above 0, a history has at most so many clicks
+	Labelled           int               // if above 0, only so many of a user's newest training clicks give a network labels
 
 	// Of the clicks among the training events, hidden ones too: all items, and each user's, sorted.
 	Clicked ranking.Histories

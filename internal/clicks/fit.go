@@ -8,9 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gomlx/compute"
-	"github.com/gomlx/gomlx/core/graph"
-
 	"github.com/recnb/recnb/internal/backend"
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/recnb/click"
@@ -21,11 +18,8 @@ import (
 // Goal is the validation metric that picks the weights to keep.
 var Goal = metrics.PooledAUC()
 
-const (
-	halves      = 2       // batches that run side by side and make one step
-	mostChecked = 100_000 // validation examples in a check during training
-	askedAtOnce = 1024    // candidates in a batch that is only scored
-)
+// mostChecked bounds the validation examples in a check during training.
+const mostChecked = 100_000
 
 // Model is a click.Network or a click.Counter on one task. All seeds share it, and so its compiled programs.
 type Model struct {
@@ -33,13 +27,6 @@ type Model struct {
 	compiled func() (*compiled, error) // reads the data and starts the back end
 	// Tamper, if set, changes each batch before it runs. It is for checks.
 	Tamper func(*Batch)
-}
-
-type compiled struct {
-	click.Network
-	backend      compute.Backend
-	train, ask   Shape
-	trainer, run func() (*engine.Program[*Batch], error)
 }
 
 // Named is any model.
@@ -64,7 +51,7 @@ func Settle(model Named, stats click.Stats) error {
 }
 
 // NewModel prepares a settled model. It does no work yet.
-func NewModel(model Named, data func() (*Data, error), backendName string) *Model {
+func NewModel(model Named, data func() (*Data, error), graphs Source, backendName string) *Model {
 	m := &Model{}
 	if m.counter, _ = model.(click.Counter); m.counter != nil {
 		return m
@@ -75,31 +62,9 @@ func NewModel(model Named, data func() (*Data, error), backendName string) *Mode
 		if err := errors.Join(dataErr, err); err != nil {
 			return nil, err
 		}
-		return compile(model.(click.Network), d, device), nil
+		return compile(model.(click.Network), d, graphs, device), nil
 	})
 	return m
-}
-
-func compile(network click.Network, data *Data, device compute.Backend) *compiled {
-	frame, width := network.Slots(), mostCandidates
-	runs := data.runs(data.Train, frame.Window)
-	if runs != nil {
-		width = bestWidth(runs)
-	}
-	if _, apart := frame.Encoder.(click.Matcher); apart && len(cut(runs, width))*width > len(data.Train)*11/10 {
-		width = 1 // little is shared, so padding would only cost
-	}
-	c := &compiled{Network: network, backend: device, ask: Shape{askedAtOnce / width, frame.Window, width}}
-	c.train = Shape{max(1, frame.Batch*len(cut(runs, width))/max(len(data.Train), 1)/halves), frame.Window, width}
-	c.trainer = sync.OnceValues(func() (*engine.Program[*Batch], error) {
-		return engine.TraceTraining(device, func(t *engine.Tracer[*Batch]) *graph.Node { return meanLoss(t, network, data, c.train) })
-	})
-	c.run = sync.OnceValues(func() (*engine.Program[*Batch], error) {
-		return engine.Trace(device, func(t *engine.Tracer[*Batch]) []*graph.Node {
-			return []*graph.Node{click.Logits(t.Scope(), network, input(t, data.Schema, c.ask, nil))}
-		})
-	})
-	return c
 }
 
 // Fit trains the model on data with the fields that it was made for. It reads no test example.
@@ -122,7 +87,7 @@ func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session)
 	if err != nil {
 		return engine.Outcome{}, err
 	}
-	program, err := c.trainer()
+	t, err := c.training()
 	if err != nil {
 		return engine.Outcome{}, err
 	}
@@ -131,23 +96,43 @@ func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session)
 			_ = run.Compile()
 		}
 	}()
-	rows := cut(data.runs(data.Train, c.train.Length), c.train.Candidates)
-	return engine.Train(engine.Job[*Batch]{
-		Program: program, Settings: c.Slots().Settings, Seed: seed, Together: halves, Smoke: smoke, Session: session,
+	labels := data.labels(t.past)
+	rows := cut(data.runs(labels, t.shape.Length), t.shape.Candidates)
+	outcome, err := engine.Train(engine.Job[*Batch]{
+		Program: t.program, Derivation: t.derivation, Settings: c.Slots().Settings, Seed: seed, Together: halves, Smoke: smoke, Session: session,
 		Epoch: func(epoch int) (int, iter.Seq[*Batch]) {
-			return m.epoch(c.train, data, slices.Clone(rows), engine.Stream(seed, "batches", epoch))
+			return m.epoch(t.shape, data, labels, slices.Clone(rows), engine.Stream(seed, "batches", epoch))
 		},
 		Validate: check, Goal: Goal.String(),
 	})
+	if err == nil && t.refresh != nil {
+		err = t.refresh.Refresh(outcome.Weights)
+	}
+	related := c.relations.tensors()
+	outcome.Weights, outcome.Derived = engine.Sorted(append(outcome.Weights, related...)...), outcome.Derived+related.Size()
+	return outcome, err
+}
+
+// ReadsGraphs reports whether the model's programs hold graphs of its data, so that it fits no other data.
+func (m *Model) ReadsGraphs() bool {
+	if m.counter != nil {
+		return false
+	}
+	c, err := m.compiled()
+	if err != nil {
+		return false
+	}
+	t, err := c.training()
+	return err == nil && t.past > 0
 }
 
 // epoch deals the shuffled rows evenly, so that no last batch of a few rows makes a whole step.
-func (m *Model) epoch(shape Shape, data *Data, rows []row, random *rand.Rand) (int, iter.Seq[*Batch]) {
+func (m *Model) epoch(shape Shape, data *Data, labels []Example, rows []row, random *rand.Rand) (int, iter.Seq[*Batch]) {
 	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	count := (len(rows) + shape.Rows - 1) / shape.Rows
 	return count, func(yield func(*Batch) bool) {
 		for i := range count {
-			if !yield(m.tampered(data.batch(shape, data.Train, rows[i*len(rows)/count:(i+1)*len(rows)/count], random))) {
+			if !yield(m.tampered(data.batch(shape, labels, rows[i*len(rows)/count:(i+1)*len(rows)/count], random))) {
 				return
 			}
 		}

@@ -22,11 +22,14 @@ func (m *Model) Inspect(weights engine.Weights, name string, data *Data, example
 		return err
 	}
 	shape, rows := Shape{inspectedAtOnce, c.ask.Length, 1}, cut([]row{{0, int32(len(examples))}}, 1)
-	var fields []string
+	var fields, features []string
 	program, found, err := engine.TraceExposed(c.backend, name, func(t *engine.Tracer[*Batch]) {
-		in := input(t, data.Schema, shape, nil)
+		in := c.input(t, shape, nil)
+		for _, field := range c.Slots().Known(in.Fields) {
+			features = append(features, field.Name)
+		}
 		for _, field := range c.Slots().Described(in.Fields) {
-			fields = append(fields, field.Name)
+			fields, features = append(fields, field.Name), append(features, "past "+field.Name)
 		}
 		click.Logits(t.Scope(), c.Network, in)
 	})
@@ -39,7 +42,7 @@ func (m *Model) Inspect(weights engine.Weights, name string, data *Data, example
 			tensors := make([]engine.Glimpse, len(found))
 			for i, e := range found {
 				tensors[i] = glimpse(e, outputs[i], shape, r, len(history))
-				tensors[i].Labels = map[blocks.Axis][]string{blocks.HistoryField: fields, blocks.CandidateField: fields}
+				tensors[i].Labels = map[blocks.Axis][]string{blocks.HistoryField: fields, blocks.CandidateField: fields, blocks.Feature: features}
 				for _, event := range history {
 					tensors[i].Items = append(tensors[i].Items, data.Known(data.Item[event]))
 					tensors[i].Events = append(tensors[i].Events, data.Row[event])

@@ -22,8 +22,8 @@ type Options struct {
 	Ahead   []string // context fields that the user says are known before the click
 	Numbers []string // fields to bucket, though their values are whole numbers
 
-	Newest  int
-	Without []string // behaviours to hide from histories
+	Newest, Labelled int
+	Without          []string // behaviours to hide from histories
 }
 
 // mostNegatives keeps the examples of a large log within memory.
@@ -63,7 +63,7 @@ func Prepare(log *datasets.Log, split datasets.Split, options Options) (*Data, e
 	if err != nil {
 		return nil, err
 	}
-	p := &preparation{Options: options, log: log, Data: &Data{Newest: options.Newest, Popular: options.Popular}}
+	p := &preparation{Options: options, log: log, Data: &Data{Newest: options.Newest, Labelled: options.Labelled, Popular: options.Popular}}
 	p.Timed, p.Sessions = log.Time != nil, log.Session != nil
 	if err := p.takeEvents(parts); err != nil {
 		return nil, err
@@ -203,5 +203,5 @@ func (p *preparation) takeExamples() {
 			}
 		}
 	}
-	p.Stats.Examples, p.Stats.Newest = len(p.Train), p.Data.Newest
+	p.Stats.Examples, p.Stats.Newest = len(p.labels(0)), p.Data.Newest
 }

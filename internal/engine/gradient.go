@@ -54,6 +54,16 @@ func (g *gradient) apply(update optimize.Update, l2 float32, batches int, weight
 	g.touched, g.sums = g.touched[:0], g.sums[:0]
 }
 
+// drain writes the sum out in full, and starts a new one.
+func (g *gradient) drain(into []float32) {
+	clear(into)
+	for i, row := range g.touched {
+		copy(into[int(row)*g.width:], g.sums[i*g.width:(i+1)*g.width])
+		g.place[row] = 0
+	}
+	g.touched, g.sums = g.touched[:0], g.sums[:0]
+}
+
 // gradients holds a gradient for each tensor of a model, by name.
 type gradients map[string]*gradient
 
@@ -84,8 +94,8 @@ func (p *Program[B]) collect(into gradients, batch B, outputs [][]float32) {
 		for slot, id := range l.ids(batch) {
 			values := outputs[i][slot*sum.width : (slot+1)*sum.width]
 			if set := l.Sets.Of(id); set != nil {
-				for _, row := range set {
-					sum.add(row, 1/float32(len(set)), values)
+				for member, row := range set {
+					sum.add(row, l.Sets.share(id, member), values)
 				}
 			} else if id > 0 {
 				sum.add(id, 1, values)

@@ -63,15 +63,7 @@ func Trace[B any](on compute.Backend, build func(*Tracer[B]) []*graph.Node) (*Pr
 func TraceTraining[B any](on compute.Backend, build func(*Tracer[B]) *graph.Node) (*Program[B], error) {
 	return trace(on, true, func(t *Tracer[B]) []*graph.Node {
 		loss := blocks.WithAddedLosses(build(t))
-		var learned []*graph.Node
-		for _, l := range t.program.lookups {
-			learned = append(learned, l.node)
-		}
-		for _, v := range t.bindVariables() {
-			learned = append(learned, v.NodeValue(t.Graph))
-			t.program.learned = append(t.program.learned, v.Path())
-		}
-		outputs := append([]*graph.Node{loss}, autodiff.Gradient(loss, learned...)...)
+		outputs := append([]*graph.Node{loss}, t.gradients(loss)...)
 		for _, v := range t.program.variables {
 			if v.ChangedInGraph(t.Graph) {
 				outputs, t.program.tracked = append(outputs, v.NodeValue(t.Graph)), append(t.program.tracked, v.Path())
@@ -79,6 +71,19 @@ func TraceTraining[B any](on compute.Backend, build func(*Tracer[B]) *graph.Node
 		}
 		return outputs
 	})
+}
+
+// gradients differentiates a scalar by each lookup, and then by each trainable variable.
+func (t *Tracer[B]) gradients(loss *graph.Node) []*graph.Node {
+	var learned []*graph.Node
+	for _, l := range t.program.lookups {
+		learned = append(learned, l.node)
+	}
+	for _, v := range t.bindVariables() {
+		learned = append(learned, v.NodeValue(t.Graph))
+		t.program.learned = append(t.program.learned, v.Path())
+	}
+	return autodiff.Gradient(loss, learned...)
 }
 
 func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (_ *Program[B], err error) {

@@ -88,8 +88,8 @@ func (t *Tracer[B]) rows(table string, width int, from column[B], dims []int) *g
 	node := t.input(dtypes.Float32, slices.Concat(dims, []int{width}), func(c *call[B]) any {
 		rows, source := c.rows[index], c.weights.Find(table)
 		for i, id := range from.ids(c.batch) {
-			if set := from.Sets.Of(id); set != nil {
-				source.meanOfRows(rows[i*width:(i+1)*width], set)
+			if from.Sets.Of(id) != nil {
+				source.meanOfSet(rows[i*width:(i+1)*width], from.Sets, id)
 			} else {
 				copy(rows[i*width:], source.Row(max(id, 0)))
 			}

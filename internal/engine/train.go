@@ -14,9 +14,10 @@ import (
 
 // Job is one model to train on one task.
 type Job[B any] struct {
-	Program  *Program[B] // from TraceTraining
-	Settings optimize.Settings
-	Seed     uint64
+	Program    *Program[B] // from TraceTraining
+	Derivation *Derivation // of some of its tables; may be nil
+	Settings   optimize.Settings
+	Seed       uint64
 	// Together is the number of batches that run side by side and make one step.
 	Together int
 	// Epoch returns the batches of an epoch, counted from 0, and their number. It must depend on nothing else.
@@ -54,6 +55,7 @@ type Outcome struct {
 	Weights Weights
 	Curve   []metrics.Check
 	Best    int // index in Curve of the check whose weights were kept
+	Derived int // the floats among the weights that are computed, not learned
 }
 
 // Counted is the outcome of a model that needs no steps.
@@ -83,8 +85,14 @@ func Train[B any](job Job[B]) (_ Outcome, err error) {
 	before := state.Seconds
 	seconds := func() float64 { return before + time.Since(job.Started).Seconds() }
 	sums := job.Program.newGradients(state.weights)
+	var derived *deriver
+	if job.Derivation != nil {
+		if derived, err = job.Derivation.start(state.weights, sums); err != nil {
+			return Outcome{}, err
+		}
+	}
 	for state.Epoch < state.End {
-		loss, err := trainEpoch(job, state, sums)
+		loss, err := trainEpoch(job, state, sums, derived)
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -101,11 +109,16 @@ func Train[B any](job Job[B]) (_ Outcome, err error) {
 			}
 		}
 	}
-	return Outcome{Weights: state.best, Curve: state.Curve, Best: state.Best}, nil
+	return Outcome{Weights: state.best, Curve: state.Curve, Best: state.Best, Derived: derived.size()}, nil
 }
 
 func start[B any](job Job[B]) (*state, error) {
 	weights, err := job.Program.InitialWeights(job.Seed)
+	if err == nil && job.Derivation != nil {
+		var own Weights
+		own, err = job.Derivation.backward.InitialWeights(job.Seed)
+		weights = Sorted(append(weights, own...)...)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +130,7 @@ func start[B any](job Job[B]) (*state, error) {
 }
 
 // trainEpoch returns the epoch's mean loss.
-func trainEpoch[B any](job Job[B], state *state, sums gradients) (float64, error) {
+func trainEpoch[B any](job Job[B], state *state, sums gradients, derived *deriver) (float64, error) {
 	runners := make([]*Runner[B], job.Together) // new ones, so that no carried state crosses a checkpoint
 	for i := range runners {
 		var err error
@@ -137,13 +150,17 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients) (float64, error
 		if err == nil && (math.IsNaN(loss) || math.IsInf(loss, 0)) {
 			err = fmt.Errorf("the loss is %v; try a lower Rate", loss)
 		}
+		at := float64(state.Epoch) + float64(done)/float64(count)
+		if err == nil {
+			err = derived.around(sums, func() {
+				update := job.Settings.Optimizer.Step(state.Step, job.Settings.Rate*state.rateShare(at))
+				for i, t := range state.weights {
+					sums[t.Name].apply(update, float32(job.Settings.L2), len(group), t.Floats, state.first[i].Floats, state.second[i].Floats)
+				}
+			})
+		}
 		if err != nil {
 			return 0, fmt.Errorf("step %d, in epoch %d: %w", state.Step, state.Epoch+1, err)
-		}
-		at := float64(state.Epoch) + float64(done)/float64(count)
-		update := job.Settings.Optimizer.Step(state.Step, job.Settings.Rate*state.rateShare(at))
-		for i, t := range state.weights {
-			sums[t.Name].apply(update, float32(job.Settings.L2), len(group), t.Floats, state.first[i].Floats, state.second[i].Floats)
 		}
 		done, total = done+len(group), total+loss
 		if job.Observe != nil {

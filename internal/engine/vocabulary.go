@@ -12,6 +12,8 @@ type Vocabulary struct {
 type Sets struct {
 	After int32     // the first set has the id after this one
 	Rows  [][]int32 `json:",omitempty"`
+	// Shares, if not nil, weighs the rows of each set.
+	Shares [][]float32 `json:"-"`
 }
 
 // Of returns the rows of a set, or nil for the id of a single row.
@@ -20,4 +22,12 @@ func (s Sets) Of(id int32) []int32 {
 		return nil
 	}
 	return s.Rows[id-s.After-1]
+}
+
+// share is the weight of a set's row number i.
+func (s Sets) share(id int32, i int) float32 {
+	if s.Shares != nil {
+		return s.Shares[id-s.After-1][i]
+	}
+	return 1 / float32(len(s.Rows[id-s.After-1]))
 }

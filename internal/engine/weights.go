@@ -23,10 +23,10 @@ func (t *Tensor) Row(i int32) []float32 {
 	return t.Floats[int(i)*width : (int(i)+1)*width]
 }
 
-func (t *Tensor) meanOfRows(into []float32, rows []int32) {
+func (t *Tensor) meanOfSet(into []float32, sets Sets, id int32) {
 	clear(into)
-	for _, row := range rows {
-		gonum.Implementation{}.Saxpy(len(into), 1/float32(len(rows)), t.Row(row), 1, into, 1)
+	for i, row := range sets.Of(id) {
+		gonum.Implementation{}.Saxpy(len(into), sets.share(id, i), t.Row(row), 1, into, 1)
 	}
 }
 

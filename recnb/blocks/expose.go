@@ -20,6 +20,8 @@ const (
 	// HistoryField and CandidateField run over the fields that describe a behaviour, so figures label them by name.
 	HistoryField   Axis = "behaviour's field"
 	CandidateField Axis = "candidate's field"
+	// Feature runs over the fields that a click model's head gets.
+	Feature Axis = "field"
 )
 
 // Exposed is a tensor that a block has named for inspection.

@@ -3,6 +3,8 @@ package click
 import (
 	"slices"
 
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 	"github.com/gomlx/gomlx/support/exceptions"
@@ -10,12 +12,15 @@ import (
 	"github.com/recnb/recnb/recnb/blocks"
 )
 
+// FieldsScope is where the Embeddings are opened.
+const FieldsScope = "fields"
+
 // Logits runs a batch through the four slots, and returns the log-odds of a click on each candidate: [B, C].
 func Logits(scope *model.Scope, network Network, in Input) *Node {
 	f, rows, count := network.Slots(), in.Real.Shape().Dim(0), in.Real.Shape().Dim(1)
 	e := newEmbedded(scope, f, in)
 
-	history := History{Present: in.Present, Real: in.Real, Timing: in.Timing, Contrast: e.contrast}
+	history := History{Present: in.Present, Real: in.Real, Timing: in.Timing, Contrast: e.contrast, Related: e.related, User: e.user}
 	history.Items, history.Candidates = blocks.Masked(e.encode(e.History), in.Present), e.encode(e.Candidates)
 	features := Features{Candidate: history.Candidates, Fields: e.known(), Real: in.Real,
 		MLP: blocks.MLP{Activation: f.Activation, Dropout: f.Dropout}}
@@ -50,6 +55,12 @@ func (f *Frame) Described(fields []Field) []Field {
 	return described
 }
 
+// Known picks the fields that the head gets, in the order of Features.Fields.
+func (f *Frame) Known(fields []Field) []Field {
+	others := slices.DeleteFunc(slices.Clone(fields), func(field Field) bool { return f.describes(field) || field.IsID() && !f.UserID })
+	return slices.DeleteFunc(append(f.Described(fields), others...), func(field Field) bool { return field.Candidates == nil })
+}
+
 func (f *Frame) describes(field Field) bool {
 	return field.Of == OfItem || field.Of == OfEvent && f.Context
 }
@@ -65,7 +76,7 @@ type embedded struct {
 }
 
 func newEmbedded(scope *model.Scope, f *Frame, in Input) *embedded {
-	e := &embedded{scope: scope, frame: f, in: in, lookup: f.Embeddings.Open(scope.In("fields"), in, f.FieldWidth)}
+	e := &embedded{scope: scope, frame: f, in: in, lookup: f.Embeddings.Open(scope.In(FieldsScope), in, f.FieldWidth)}
 	if e.Fields = f.Described(in.Fields); len(e.Fields) == 0 {
 		exceptions.Panicf("no field describes a behaviour; keep \"item\" or a field of items in the task's Fields")
 	}
@@ -73,8 +84,7 @@ func newEmbedded(scope *model.Scope, f *Frame, in Input) *embedded {
 	for _, field := range e.Fields {
 		history = append(history, e.lookup(field, field.History()))
 		if field.Candidates == nil {
-			candidates = append(candidates, BroadcastToDims(ScalarZero(in.Real.Graph(), history[0].DType()),
-				in.Real.Shape().Dim(0), in.Real.Shape().Dim(1), f.FieldWidth))
+			candidates = append(candidates, e.zeros(in.Real))
 			continue
 		}
 		vectors := e.lookup(field, field.Candidates())
@@ -87,15 +97,40 @@ func newEmbedded(scope *model.Scope, f *Frame, in Input) *embedded {
 // known stacks the candidate's fields with those of the request and the user.
 func (e *embedded) known() *Node {
 	vectors := slices.Clone(e.ahead)
-	for _, field := range e.in.Fields {
-		if !e.frame.describes(field) && field.Candidates != nil && (e.frame.UserID || !field.IsID()) {
-			vectors = append(vectors, e.lookup(field, field.Candidates()))
-		}
+	for _, field := range e.frame.Known(e.in.Fields)[len(e.ahead):] {
+		vectors = append(vectors, e.lookup(field, field.Candidates()))
 	}
 	if vectors == nil {
 		exceptions.Panicf("no field is known before the click; keep \"item\" in the task's Fields")
 	}
 	return Stack(vectors, 2)
+}
+
+// zeros is a field's vector for each element of like.
+func (e *embedded) zeros(like *Node) *Node {
+	return Zeros(like.Graph(), shapes.Make(dtypes.Float32, slices.Concat(like.Shape().Dimensions, []int{e.frame.FieldWidth})...))
+}
+
+func (e *embedded) user() *Node {
+	sum := e.zeros(e.in.Real)
+	for _, field := range e.in.Fields {
+		if field.Of == OfUser {
+			sum = Add(sum, e.lookup(field, field.Candidates()))
+		}
+	}
+	return sum
+}
+
+// related gives a group the fields of its items, and zeros for those of an event.
+func (e *embedded) related(relater Relater, side Side) Related {
+	ids := e.in.Related(relater, side)
+	vectors := make([]*Node, len(e.Fields))
+	for i, field := range e.Fields {
+		if vectors[i] = e.zeros(ids.Filled); field.Of == OfItem {
+			vectors[i] = e.lookup(field, ids.Of(field))
+		}
+	}
+	return Related{blocks.Masked(e.encode(Stack(vectors, 3)), ids.Filled), ids.Filled}
 }
 
 // encode maps [..., F, k] to [..., D], without regard to any candidate.

@@ -60,6 +60,7 @@ type Input struct {
 	Present *graph.Node // [B, L]: false for padding
 	Real    *graph.Node // [B, C]: false for padding
 	Timing
+	Related func(Relater, Side) RelatedIDs
 }
 
 // Behaviours is what a Matcher reads.
@@ -78,6 +79,10 @@ type History struct {
 	Timing
 	// Contrast returns the behaviours and a decoy for each, both [B, L, D] and encoded without regard to any candidate.
 	Contrast func() (behaviours, decoys *graph.Node)
+	// Related returns the items that a graph relates to each slot, or to each candidate.
+	Related func(Relater, Side) Related
+	// User returns the sum of the user's fields, the id among them: [B, C, k]. What training never saw adds nothing.
+	User func() *graph.Node
 }
 
 // Pairs [B, C, L] is true where both the candidate and the slot are real.
@@ -94,14 +99,23 @@ func (h History) Apart() History {
 		}
 		return joinRows(ForEach(graph.InsertAxes(x, 1), count))
 	}
+	alone := func(x *graph.Node) *graph.Node { return graph.InsertAxes(joinRows(x), 1) }
 	return History{
 		Items: repeat(h.Items), Present: repeat(h.Present),
-		Candidates: graph.InsertAxes(joinRows(h.Candidates), 1), Real: graph.Reshape(h.Real, -1, 1),
+		Candidates: alone(h.Candidates), Real: alone(h.Real),
 		Timing: Timing{repeat(h.Gaps), repeat(h.Sessions), repeat(h.LoggedSessions)},
 		Contrast: func() (*graph.Node, *graph.Node) {
 			behaviours, decoys := h.Contrast()
 			return repeat(behaviours), repeat(decoys)
 		},
+		Related: func(relater Relater, side Side) Related {
+			r := h.Related(relater, side)
+			if side == OfCandidates {
+				return Related{alone(r.Vectors), alone(r.Filled)}
+			}
+			return Related{repeat(r.Vectors), repeat(r.Filled)}
+		},
+		User: func() *graph.Node { return alone(h.User()) },
 	}
 }
 

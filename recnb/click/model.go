@@ -89,6 +89,8 @@ type Frame struct {
 	FirstFields int  // if above 0, a behaviour has only so many of its fields
 	UserID      bool // the head also gets a vector for each user
 
+	Graphs GraphRules
+
 	Activation blocks.Activation // in the head
 	Dropout    float64           // in the head
 	// RareL2 is DIN's mini-batch-aware L2: a step pulls each row that it touches to zero, by this much over the number of
@@ -127,5 +129,5 @@ func (f *Frame) Check() error {
 	}
 	return errors.Join(optimize.AtLeast("FieldWidth", f.FieldWidth, 1), optimize.AtLeast("Width", f.Width, 0),
 		optimize.AtLeast("Window", f.Window, 1), optimize.AtLeast("FirstFields", f.FirstFields, 0), optimize.Share("Dropout", f.Dropout),
-		optimize.AtLeast("RareL2", f.RareL2, 0), optimize.AtLeast("Batch", f.Batch, 1), f.Settings.Check())
+		optimize.AtLeast("RareL2", f.RareL2, 0), optimize.AtLeast("Batch", f.Batch, 1), f.Graphs.check(), f.Settings.Check())
 }

@@ -30,7 +30,7 @@ func BenchmarkDINStep(b *testing.B) {
 			din.Epochs = 1
 			testenv.Must(0, clicks.Settle(din, data.Stats))
 			data.Train = data.Train[:steps*din.Batch]
-			m := clicks.NewModel(din, func() (*clicks.Data, error) { return data, nil }, testenv.Must(backend.Name()))
+			m := clicks.NewModel(din, func() (*clicks.Data, error) { return data, nil }, data.Build, testenv.Must(backend.Name()))
 			var millis []float64
 			for b.Loop() {
 				last := time.Now()

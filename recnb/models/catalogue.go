@@ -26,6 +26,15 @@ var catalogue = map[string]func() recnb.Model{
 	"csan":       func() recnb.Model { return NewCSAN() },
 	"can":        func() recnb.Model { return NewCAN() },
 	"fwseqblock": func() recnb.Model { return NewFwSeqBlock() },
+	"lr":         func() recnb.Model { return NewLR() },
+	"fm":         func() recnb.Model { return NewFM() },
+	"deepfm":     func() recnb.Model { return NewDeepFM() },
+	"pnn":        func() recnb.Model { return NewPNN() },
+	"autoint":    func() recnb.Model { return NewAutoInt() },
+	"fignn":      func() recnb.Model { return NewFiGNN() },
+	"gin":        func() recnb.Model { return NewGIN() },
+	"tgin":       func() recnb.Model { return NewTGIN() },
+	"dgenn":      func() recnb.Model { return NewDGENN() },
 }
 
 // Names lists the names that ByName takes.

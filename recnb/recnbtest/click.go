@@ -20,8 +20,9 @@ import (
 // clickHarness is the harness of the click task, with one uniform negative for each click.
 type clickHarness struct {
 	frame   *click.Frame
-	model   *clicks.Model
 	planted *clicks.Data
+	models  map[string]*clicks.Model // by log
+	build   func(*clicks.Data) *clicks.Model
 }
 
 func newClickHarness(model recnb.Model, backendName string) (*clickHarness, error) {
@@ -32,11 +33,25 @@ func newClickHarness(model recnb.Model, backendName string) (*clickHarness, erro
 	if err != nil {
 		return nil, err
 	}
-	h := &clickHarness{&click.Frame{}, clicks.NewModel(model, func() (*clicks.Data, error) { return planted, nil }, backendName), planted}
+	h := &clickHarness{frame: &click.Frame{}, planted: planted, build: func(data *clicks.Data) *clicks.Model {
+		return clicks.NewModel(model, func() (*clicks.Data, error) { return data, nil }, data.Build, backendName)
+	}}
+	h.models = map[string]*clicks.Model{plantedName: h.build(planted)}
 	if network, ok := model.(click.Network); ok {
 		h.frame = network.Slots()
 	}
 	return h, nil
+}
+
+// open returns a log's data, and the model for it. That is the planted log's, unless it holds graphs.
+func (h *clickHarness) open(log datasets.Source) (*clicks.Data, *clicks.Model, error) {
+	data, err := clickData(log)
+	if name := log.Name(); err == nil && h.models[name] == nil {
+		if h.models[name] = h.models[plantedName]; h.models[name].ReadsGraphs() {
+			h.models[name] = h.build(data)
+		}
+	}
+	return data, h.models[log.Name()], err
 }
 
 // timed loads a made-up log and gives it times: sessions of four clicks a minute apart, with two hours between them.
@@ -78,31 +93,32 @@ func (*clickHarness) task(dir string) (recnb.Task, error) {
 func (*clickHarness) scale() scale { return scale{"AUC", 0.9, 0.7, 0.5 + 4*math.Sqrt(1.0/(6*users))} }
 
 func (h *clickHarness) fit(log datasets.Source, t tampering) (engine.Outcome, error) {
-	data, err := clickData(log)
+	data, model, err := h.open(log)
 	if err != nil {
 		return engine.Outcome{}, err
 	}
-	defer h.tamper(t)()
-	return h.model.Fit(data, 1, false, engine.Session{Started: time.Now()})
+	defer h.tamper(model, t)()
+	return model.Fit(data, 1, false, engine.Session{Started: time.Now()})
 }
 
 // asked is the number of candidates for each question. It is odd, so that rows of two have a padded one.
 const asked = 3
 
 func (h *clickHarness) answer(weights engine.Weights, t tampering, questions []ranking.Question) ([][]float32, error) {
-	defer h.tamper(t)()
+	model := h.models[plantedName]
+	defer h.tamper(model, t)()
 	data, examples := clicks.Typed(h.planted.Schema, asked, questions...)
 	data.Items = items
-	answers, err := h.model.Answer(weights, data, examples)
+	answers, err := model.Answer(weights, data, examples)
 	return slices.Collect(slices.Chunk(answers.Logits, asked)), err
 }
 
 func (h *clickHarness) quality(log datasets.Source, weights engine.Weights) (float64, error) {
-	data, err := clickData(log)
+	data, model, err := h.open(log)
 	if err != nil {
 		return 0, err
 	}
-	answers, err := h.model.Answer(weights, data, data.Test)
+	answers, err := model.Answer(weights, data, data.Test)
 	if err != nil {
 		return 0, err
 	}
@@ -114,12 +130,12 @@ func (*clickHarness) causality(engine.Weights) (string, error) {
 }
 
 // tamper applies t until the returned function is called.
-func (h *clickHarness) tamper(t tampering) (undo func()) {
+func (h *clickHarness) tamper(model *clicks.Model, t tampering) (undo func()) {
 	settings := h.frame.Settings
 	if t.shorten(&h.frame.Settings); t.garbage {
-		h.model.Tamper = clickGarbage
+		model.Tamper = clickGarbage
 	}
-	return func() { h.frame.Settings, h.model.Tamper = settings, nil }
+	return func() { h.frame.Settings, model.Tamper = settings, nil }
 }
 
 // clickGarbage fills padded slots and candidates with a log's first events.

@@ -32,9 +32,11 @@ func twelve(int) int { return 12 }
 
 func anyItem(_ int, random *rand.Rand) int { return random.IntN(items) }
 
+const plantedName = "planted"
+
 // plantedLog has a rule to find: an item of the cycle is followed by the next one.
 func plantedLog() datasets.Source {
-	return madeUp("planted", twelve, func(last int, random *rand.Rand) int {
+	return madeUp(plantedName, twelve, func(last int, random *rand.Rand) int {
 		if last >= cycle {
 			return random.IntN(cycle)
 		}

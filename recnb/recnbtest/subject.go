@@ -20,7 +20,7 @@ type subject struct {
 	trained func() (engine.Outcome, error) // on the planted log
 }
 
-// harness runs a model on its own task. All made-up logs share its compiled programs.
+// harness runs a model on its own task.
 type harness interface {
 	// fit trains with seed 1.
 	fit(log datasets.Source, t tampering) (engine.Outcome, error)

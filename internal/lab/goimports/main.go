@@ -19,7 +19,7 @@ import (
 const module = "github.com/recnb/recnb/"
 
 var packages = []string{
-	"recnb", "recnb/models", "recnb/blocks", "recnb/ranking", "recnb/click", "recnb/optimize", "recnb/metrics", "recnb/recnbtest",
+	"recnb", "recnb/models", "recnb/blocks", "recnb/ranking", "recnb/click", "recnb/graphs", "recnb/optimize", "recnb/metrics", "recnb/recnbtest",
 	"datasets", "plots",
 }
 

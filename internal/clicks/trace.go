@@ -1,6 +1,7 @@
 package clicks
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/gomlx/compute/dtypes"
@@ -12,7 +13,8 @@ import (
 )
 
 // input declares a batch's inputs. rowL2 holds engine.Vocabulary's L2 for each field, or is nil.
-func input(t *engine.Tracer[*Batch], schema Schema, shape Shape, rowL2 [][]float32) click.Input {
+func (c *compiled) input(t *engine.Tracer[*Batch], shape Shape, rowL2 [][]float32) click.Input {
+	schema := c.data.Schema
 	slots := func(get func(*Batch) []int32) *Node { return t.Ints(get, shape.Rows, shape.Length) }
 	in := click.Input{
 		Present: t.Bools(func(b *Batch) []bool { return b.Present }, shape.Rows, shape.Length),
@@ -44,14 +46,36 @@ func input(t *engine.Tracer[*Batch], schema Schema, shape Shape, rowL2 [][]float
 		}
 		in.Fields = append(in.Fields, field)
 	}
+	in.Related = func(relater click.Relater, side click.Side) click.RelatedIDs {
+		return c.relatedInput(t, shape, c.relations.of(relater), side)
+	}
 	return in
 }
 
+func (c *compiled) relatedInput(t *engine.Tracer[*Batch], shape Shape, r *relation, side click.Side) click.RelatedIDs {
+	dims := []int{shape.Rows, shape.Length, r.Groups}
+	if side == click.OfCandidates {
+		dims[1] = shape.Candidates
+	}
+	filled := make([]bool, len(r.IDs)/r.Members)
+	for group := range filled {
+		filled[group] = r.total(group) > 0
+	}
+	return click.RelatedIDs{
+		Filled: t.Bools(func(b *Batch) []bool { return lookUp(filled, r.groups(b, side, 0)) }, dims...),
+		Of: func(field click.Field) blocks.IDs {
+			f := c.data.Fields[slices.IndexFunc(c.data.Fields, func(f Field) bool { return f.Name == field.Name && f.Of == field.Of })]
+			get := func(b *Batch) []int32 { return r.groups(b, side, int32(f.Values)+1) }
+			return blocks.IDs{Node: t.Values(engine.Vocabulary{Sets: r.sets(f)}, get, dims...), Count: f.Values}
+		},
+	}
+}
+
 // meanLoss traces the mean log loss over a batch's real candidates.
-func meanLoss(t *engine.Tracer[*Batch], network click.Network, data *Data, shape Shape) *Node {
-	in := input(t, data.Schema, shape, data.rowL2(network.Slots().RareL2))
+func (c *compiled) meanLoss(t *engine.Tracer[*Batch], shape Shape) *Node {
+	in := c.input(t, shape, c.data.rowL2(c.Slots().RareL2))
 	labels := t.Floats(func(b *Batch) []float32 { return b.Labels }, shape.Rows, shape.Candidates)
-	losses := blocks.LogLoss(click.Logits(t.Scope(), network, in), labels)
+	losses := blocks.LogLoss(click.Logits(t.Scope(), c.Network, in), labels)
 	return Div(MaskedReduceAllSum(losses, in.Real), MaxScalar(ReduceAllSum(ConvertDType(in.Real, dtypes.Float32)), 1))
 }
 
@@ -66,13 +90,8 @@ func (d *Data) rowL2(strength float64) (all [][]float32) {
 			if e.Item == 0 {
 				continue
 			}
-			code := f.Codes[d.ownerOf(f, e)]
-			if set := f.Sets.Of(code); set == nil {
-				pulls[code]++
-			} else {
-				for _, value := range set {
-					pulls[value]++
-				}
+			for _, value := range f.valuesOf(d.ownerOf(f, e)) {
+				pulls[value]++
 			}
 		}
 		for value, count := range pulls {
