@@ -95,9 +95,18 @@ func (o *clickProblem) testCases() ([]testCase, error) {
 		pairs[pair(e)] = pair(e)[1] > 0
 	}
 	clicked, _ := data.Counts()
+	var times []int64
+	for i := 0; data.Timed && i < len(data.Test); i++ {
+		times = append(times, data.Time[data.Test[i].Event])
+	}
+	slices.Sort(times)
 	cases := make([]testCase, len(data.Test))
 	for i, e := range data.Test {
-		cases[i] = testCase{data.Before[e.Event], int32(clicked[data.Known(e.Item)]), !pairs[pair(e)]}
+		cases[i] = testCase{history: data.Before[e.Event], popularity: int32(clicked[data.Known(e.Item)]), newPair: !pairs[pair(e)]}
+		if data.Timed {
+			earlier, _ := slices.BinarySearch(times, data.Time[e.Event])
+			cases[i].lateness = int32(100 * earlier / len(times))
+		}
 	}
 	return cases, nil
 }

@@ -23,6 +23,7 @@ type caseGroup struct {
 // testCase is what groupings know of a case.
 type testCase struct {
 	history, popularity int32 // the events before it, and its item's training events
+	lateness            int32 // the percentage of test cases that are earlier; only a click task with times has it
 	newPair             bool  // in training its item never followed its last one
 }
 
@@ -34,6 +35,11 @@ func HistoryLength() Grouping {
 // ItemPopularity groups cases into quartiles by their target's number of training events.
 func ItemPopularity() Grouping {
 	return byNumber("target's training events", func(c testCase) int32 { return c.popularity })
+}
+
+// Lateness groups the cases of a click task into quartiles by time. It suits a split by time.
+func Lateness() Grouping {
+	return byNumber("percent of the test cases that came earlier", func(c testCase) int32 { return c.lateness })
 }
 
 // UnseenPairs divides cases by whether training ever had their target, or candidate, right after their last item.

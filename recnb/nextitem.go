@@ -99,7 +99,7 @@ func (o *nextItemProblem) testCases() ([]testCase, error) {
 	}
 	cases := make([]testCase, len(data.Test))
 	for i, c := range data.Test {
-		cases[i] = testCase{c.Place, data.Counts[data.Target(c)], !pairs[[2]int32{data.Seen(c)[c.Place-1], data.Target(c)}]}
+		cases[i] = testCase{history: c.Place, popularity: data.Counts[data.Target(c)], newPair: !pairs[[2]int32{data.Seen(c)[c.Place-1], data.Target(c)}]}
 	}
 	return cases, nil
 }

@@ -9,15 +9,16 @@ import (
 // kinds is the number of tables, T. A node's table is its type, and an edge's two tables are its relation.
 func (a Adjacency) kinds() int { return len(a.Tables) - 1 }
 
-// byKind indexes [N·T, ...] by one end of each entry and the table of its other end: [E, 1].
-func (a Adjacency) byKind(end, other *Node) *Node {
-	kind := ReduceAndKeep(ConvertDType(GreaterOrEqual(other, Const(other.Graph(), [][]int32{a.Tables[1:]})), dtypes.Int32), ReduceSum, 1)
-	return Add(MulScalar(end, a.kinds()), kind)
+// byKind indexes [N·T, ...] by each entry's node and the table of its neighbour: [K, chunks, 1].
+func (a Adjacency) byKind() *Node {
+	later := GreaterOrEqual(a.From, Const(a.From.Graph(), [][][]int32{{a.Tables[1:]}}))
+	return Add(InsertAxes(MulScalar(a.To, a.kinds()), 0), ReduceAndKeep(ConvertDType(later, dtypes.Int32), ReduceSum, 2))
 }
 
-// attend sums each node's messages [E, D] with a softmax of their scores [E, 1], which are capped so that it needs no shift.
+// attend sums each node's messages [K, chunks, D] with a softmax of their scores [K, chunks, 1], which are capped so that it
+// needs no shift.
 func (a Adjacency) attend(scores, messages *Node) *Node {
-	odds := Exp(ClipScalar(scores, -20, 20))
+	odds := Masked(Exp(ClipScalar(scores, -20, 20)), IsPositive(a.Weights))
 	return Div(a.Collect(Mul(odds, messages)), MaxScalar(a.Collect(odds), 1e-12))
 }
 
@@ -37,7 +38,7 @@ func (KGAT) Aggregate(scope *model.Scope, a Adjacency, x *Node) *Node {
 		queries[kind] = Reshape(Transpose(Einsum("nko,iko->kni", projected, Reshape(w, width, kinds, width)), 0, 1), -1, width)
 	}
 	tails := Gather(x, a.From)
-	near := a.attend(ReduceAndKeep(Mul(Gather(Concatenate(queries, 0), a.byKind(a.To, a.From)), tails), ReduceSum, 1), tails)
+	near := a.attend(ReduceAndKeep(Mul(Gather(Concatenate(queries, 0), a.byKind()), tails), ReduceSum, 2), tails)
 	return Add(leaky(Linear(scope.In("sum"), Add(x, near), width)), leaky(Linear(scope.In("product"), Mul(x, near), width)))
 }
 
@@ -55,7 +56,7 @@ func (HGAT) Aggregate(scope *model.Scope, a Adjacency, x *Node) *Node {
 	}
 	types := Softmax(leaky(Add(Linear(scope.In("type query"), x, kinds), a.Mix(Concatenate(offers, 0))))) // [N, T]
 
-	scores := Add(Gather(Linear(scope.In("query"), x, 1), a.To), Gather(Linear(scope.In("offer"), x, 1), a.From))
-	scores = leaky(Mul(Gather(Reshape(types, -1, 1), a.byKind(a.To, a.From)), scores))
+	scores := Add(InsertAxes(Gather(Linear(scope.In("query"), x, 1), a.To), 0), Gather(Linear(scope.In("offer"), x, 1), a.From))
+	scores = leaky(Mul(Gather(Reshape(types, -1, 1), a.byKind()), scores))
 	return leaky(a.attend(scores, Gather(Concatenate(messages, 0), a.From)))
 }

@@ -1,6 +1,8 @@
 package blocks
 
 import (
+	"slices"
+
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
@@ -9,12 +11,16 @@ import (
 	"github.com/recnb/recnb/recnb/graphs"
 )
 
-// Adjacency is a graphs.Graph of N nodes as GoMLX nodes. It lists each edge from both ends, which makes E entries.
+// Adjacency is a graphs.Graph of N nodes as GoMLX nodes. It lists each edge from both ends, which makes its entries.
+//
+// A scatter costs several times a gather, so a node's entries lie in chunks of K, and only each chunk's sum is scattered.
+// A node's last chunk is padded with entries of weight 0.
 type Adjacency struct {
-	To, From *Node   // [E, 1] of int32; To rises
-	Weights  *Node   // [E, 1]
-	Degrees  *Node   // [N, 1]: the sum of each node's weights
-	Tables   []int32 // where each stacked table begins, and then N
+	To      *Node   // [chunks, 1] of int32, rising: the node that a chunk belongs to
+	From    *Node   // [K, chunks, 1] of int32
+	Weights *Node   // [K, chunks, 1]
+	Degrees *Node   // [N, 1]: the sum of each node's weights
+	Tables  []int32 // where each stacked table begins, and then N
 }
 
 // Feeder makes vectors that never change into nodes.
@@ -30,24 +36,40 @@ func Constants(g *Graph) Feeder {
 
 // NewAdjacency feeds a graph with its weights as they are. Aggregators normalise them.
 func NewAdjacency(g graphs.Graph, feed Feeder) Adjacency {
-	to, from, weights, degrees := g.Owners(), g.Neighbours, g.Weights, make([]float32, g.Nodes())
-	if len(to) == 0 { // a tensor cannot be empty
-		to, from, weights = []int32{0}, []int32{0}, []float32{0}
+	k := 4
+	if len(g.Neighbours) > 16*g.Nodes() {
+		k = 8
 	}
-	for entry, node := range to {
-		degrees[node] += weights[entry]
+	to := []int32{0} // a chunk of padding, since a tensor cannot be empty
+	for node := range int32(g.Nodes()) {
+		neighbours, _ := g.Row(node)
+		to = append(to, slices.Repeat([]int32{node}, (len(neighbours)+k-1)/k)...)
 	}
-	return Adjacency{InsertAxes(feed.Ints(to), 1), InsertAxes(feed.Ints(from), 1),
-		InsertAxes(feed.Floats(weights), 1), InsertAxes(feed.Floats(degrees), 1), g.Tables}
+	from, weights, degrees := make([]int32, k*len(to)), make([]float32, k*len(to)), make([]float32, g.Nodes())
+	for chunk := 1; chunk < len(to); {
+		node := to[chunk]
+		neighbours, own := g.Row(node)
+		for i, neighbour := range neighbours {
+			at := i%k*len(to) + chunk + i/k
+			from[at], weights[at], degrees[node] = neighbour, own[i], degrees[node]+own[i]
+		}
+		chunk += (len(neighbours) + k - 1) / k
+	}
+	return Adjacency{InsertAxes(feed.Ints(to), 1), Reshape(feed.Ints(from), k, -1, 1),
+		Reshape(feed.Floats(weights), k, -1, 1), InsertAxes(feed.Floats(degrees), 1), g.Tables}
 }
 
-// Collect adds each entry's message into its To: [E, D] to [N, D].
+// Collect adds each entry's message into its node: [K, chunks, D] to [N, D].
 func (a Adjacency) Collect(messages *Node) *Node {
-	return Scatter(a.To, messages, shapes.Make(messages.DType(), a.Degrees.Shape().Dim(0), messages.Shape().Dim(1)), true, false)
+	return Scatter(a.To, ReduceSum(messages, 0), shapes.Make(messages.DType(), a.Degrees.Shape().Dim(0), messages.Shape().Dim(2)), true, false)
 }
 
 // Sum adds up each node's neighbours, times the weights of the edges: [N, D] to [N, D].
-func (a Adjacency) Sum(x *Node) *Node { return a.Collect(Mul(Gather(x, a.From), a.Weights)) }
+func (a Adjacency) Sum(x *Node) *Node {
+	// The graph is symmetric, so the gradient is the same sum, and needs no scatter of every entry. The difference is 0.
+	carrier := IdentityWithCustomGradient(x, func(_, gradient *Node) *Node { return a.Sum(gradient) })
+	return Add(StopGradient(a.Collect(Mul(Gather(x, a.From), a.Weights))), Sub(carrier, StopGradient(x)))
+}
 
 // Mix is Sum with each weight divided by the root of its two ends' degrees.
 func (a Adjacency) Mix(x *Node) *Node {

@@ -21,7 +21,7 @@ func newFrame() ClickFrame {
 		Embeddings: click.Plain{Deviation: 0.05}, Encoder: click.Concat{}, Head: click.MLP{Hidden: []int{64, 32}, Product: true},
 		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto, Graphs: click.GraphRules{Past: 0.5},
 		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, Anneal: true,
-			Epochs: auto, CheckEvery: 1, Patience: 2},
+			Epochs: auto, CheckEvery: 1, Patience: 1},
 	}}
 }
 

@@ -79,8 +79,15 @@ type DualGraph struct {
 
 // NewDualGraph returns the settings that work best.
 func NewDualGraph() DualGraph {
-	return DualGraph{Plain: click.Plain{Deviation: 0.1}, DualEdges: DualEdges{DualSettings: graphs.DefaultDual()},
+	return DualGraph{Plain: click.Plain{Deviation: 0.1}, DualEdges: DualEdges{DualSettings: thoroughDual()},
 		Aggregator: blocks.LightGCN{}, Layers: 1, Attributes: true, Within: true, Between: true}
+}
+
+// thoroughDual searches long for users' neighbours, which is still little beside training on the graphs.
+func thoroughDual() graphs.DualSettings {
+	settings := graphs.DefaultDual()
+	settings.Users.Effort = 1000
+	return settings
 }
 
 // Grapher implements click.Enhancer.
@@ -181,7 +188,7 @@ type OneGraph struct {
 
 // NewOneGraph returns a rival with two layers.
 func NewOneGraph(aggregator blocks.Aggregator) OneGraph {
-	return OneGraph{NewDualGraph().Plain, UnitedEdges{graphs.DefaultDual()}, aggregator, 2}
+	return OneGraph{NewDualGraph().Plain, UnitedEdges{thoroughDual()}, aggregator, 2}
 }
 
 // Grapher implements click.Enhancer.
