@@ -142,3 +142,14 @@ func TestSummary(t *testing.T) {
 	same(t, "terms", summary(MovieLens100K())["Terms"], movieLensTerms)
 	same(t, "labelled simulated", strings.HasPrefix(summary(smallShop())["Kind"], "simulated"), true)
 }
+
+func TestGapsAreBetweenOneUsersClicks(t *testing.T) {
+	source := fileOf(t, "user,item,time,label\nu,a,10,1\nu,b,20,0\nu,c,70,1\nu,d,70,1\nv,a,500,1\n")
+	gaps := must(source.Gaps().Figures())[0].(plots.Histogram)
+	same(t, "gaps", gaps.Values, []float64{60})
+	same(t, "note", gaps.Note, "log.csv. Not drawn: the 50.0% of gaps that are zero")
+	_, err := Beauty().Gaps().Figures()
+	failsWith(t, err, "no times")
+	_, err = fileOf(t, "user,item,time\nu,a,10\n").Gaps().Figures()
+	failsWith(t, err, "no gaps")
+}

@@ -44,12 +44,7 @@ func (s Source) Figures() ([]plots.Figure, error) {
 		plots.Histogram{Title: "History lengths", Note: s.Name(), CountLabel: "users",
 			X: plots.Axis{Label: "events per user", Log: true}, Values: slices.DeleteFunc(c.byUser, func(n float64) bool { return n == 0 })})
 	if len(c.gaps) > 0 {
-		note := s.Name()
-		if c.ties > 0 {
-			note += fmt.Sprintf(". Not drawn: the %s of gaps that are zero", percent(c.ties, c.ties+len(c.gaps)))
-		}
-		figures = append(figures, plots.Histogram{Title: "Time gaps", Note: note, CountLabel: "events",
-			X: plots.Axis{Label: "seconds since the user's previous event", Log: true}, Values: c.gaps})
+		figures = append(figures, gapHistogram(s.Name(), c))
 	}
 	return figures, nil
 }
