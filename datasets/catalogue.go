@@ -1,7 +1,5 @@
 package datasets
 
-import "strings"
-
 // MovieLens100K is GroupLens's 100,000 film ratings, with titles, the item fields
 // genre and year, and the user fields age, gender, occupation and zip.
 func MovieLens100K() Source {
@@ -46,15 +44,17 @@ func Beauty() Source {
 }
 
 // LastFM is the artists that Last.fm users tagged, in time order but without times, with the item field attribute.
+// Its Candidates are the 99 negatives for each user that S3-Rec's authors drew.
 func LastFM() Source {
 	return Source{origin: published{
 		title: "LastFM", folder: "lastfm", url: s3RecURL, terms: noTerms,
 		credit: "HetRec 2011; prepared by Zhou et al. for S3-Rec",
 		files: []publishedFile{
 			{name: "LastFM_item2attributes.json", optional: true, sha256: "a4ccd678dc9ff6d43fe5073f491db5c9b02eb98dfa4f8c0382913a784be217ef"},
+			{name: "LastFM_sample.txt", optional: true, sha256: "60194cc2e4fd1aa8b5dc8872e1f3af9c6abd09c39d478d3df9337cb97e6e2f0d"},
 			{name: "LastFM.txt", sha256: "9ded486adb5b0fe9dc761950afa0a9a05e93ff018992e0c52bf11afec529f802"},
 		},
-		read: readS3Rec,
+		read: readLastFM,
 	}}
 }
 
@@ -73,6 +73,23 @@ func Yoochoose100K() Source {
 	}}
 }
 
+// CMLRetailRocket is the part of Retail Rocket's log that the CML paper is measured on, with the behaviours view, cart
+// and buy. It comes with one test purchase for each user, whose newest training event is Valid.
+func CMLRetailRocket() Source {
+	return Source{origin: published{
+		title: "Retail Rocket (CML)", folder: "cml-retailrocket", hasSplit: true,
+		credit: "Retail Rocket; prepared by Wei et al. for CML", terms: "reported to be CC BY-NC-SA 4.0",
+		url: "https://raw.githubusercontent.com/HKUDS/SSLRec/7597c31ce3f78c7497918d886b90df6d4d02cad5/datasets/multi_behavior/retail_rocket/",
+		files: []publishedFile{
+			{name: "train_mat_view.pkl", sha256: "a2cc3b40b93cc65c92cd92802d10e0410dfd0d9b9ae295e80a8e738958f18419"},
+			{name: "train_mat_cart.pkl", sha256: "354822257ad20abee92fc9970755a70ad6725328e3318be62419244aecc45616"},
+			{name: "train_mat_buy.pkl", sha256: "7a82e52e84199fa5c038df73bb5aacbe82d675663cbf404110050f676b45ee3f"},
+			{name: "test_mat.pkl", sha256: "9bdb5afddca322712f4b0c3a1a2ed981eb4241c4c04da1ab871e7ce1ce424502"},
+		},
+		read: readCML,
+	}}
+}
+
 // Deskdrop is a year of one company's readers and articles, with five behaviours, logged sessions, and the context
 // fields userAgent, userRegion and userCountry. Its host asks for an account, so it is never downloaded.
 func Deskdrop() Source {
@@ -85,17 +102,7 @@ func Deskdrop() Source {
 	}}
 }
 
-// readDeskdrop reads a plain table. The browser and the place are known when a page is asked for.
-func readDeskdrop(paths []string) (*Log, error) {
-	l, err := readFile(paths[0])
-	if err != nil {
-		return nil, err
-	}
-	for i, field := range l.Context {
-		l.Context[i].Ahead = strings.HasPrefix(plainName(field.Name), "user")
-	}
-	return l, nil
-}
+func readDeskdrop(paths []string) (*Log, error) { return readFile(paths[0]) }
 
 const (
 	movieLensCredit = "GroupLens, University of Minnesota; Harper and Konstan, The MovieLens Datasets (2015)"

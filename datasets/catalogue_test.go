@@ -14,11 +14,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/recnb/recnb/internal/testenv"
 )
 
 func TestMovieLens(t *testing.T) {
 	for _, source := range []Source{MovieLens100K(), MovieLens1M()} {
-		l := must(source.Load())
+		l := testenv.Must(source.Load())
 		same(t, "histories", spell(l), "1: 1 2; 2: 1")
 		same(t, "ratings", l.Rating, []float32{4, 5, 3})
 		same(t, "Latin-1 title", l.Title(1), "Café Nowhere (1994)")
@@ -34,7 +36,7 @@ func TestMovieLens(t *testing.T) {
 }
 
 func TestBeauty(t *testing.T) {
-	l := must(Beauty().Load())
+	l := testenv.Must(Beauty().Load())
 	same(t, "histories", spell(l), "1: 3 1 2; 2: 2 10 2")
 	same(t, "attributes", l.ItemValues("attribute", 1), []string{"4", "7"})
 	same(t, "no attributes", l.ItemValues("attribute", 3), nil)
@@ -42,10 +44,10 @@ func TestBeauty(t *testing.T) {
 }
 
 func TestYoochooseBringsItsSplit(t *testing.T) {
-	l := must(Yoochoose100K().Load())
+	l := testenv.Must(Yoochoose100K().Load())
 	same(t, "sessions", spell(l), "1: 13 11; 3: 11 12; 4: 11 13; 5: 12 13")
 	same(t, "fraction of a second", l.Time[0], 1396300000277)
-	same(t, "parts", must(Yoochoose100K().DefaultSplit().Assign(l)), []Part{Test, Test, Train, Train, Valid, Valid, Valid, Valid})
+	same(t, "parts", testenv.Must(Yoochoose100K().DefaultSplit().Assign(l)), []Part{Test, Test, Train, Train, Valid, Valid, Valid, Valid})
 }
 
 func TestTableInPlaceOfRatings(t *testing.T) {
@@ -53,17 +55,17 @@ func TestTableInPlaceOfRatings(t *testing.T) {
 	dir := filepath.Join(os.Getenv("RECNB_DATA"), "ml-1m")
 	write(t, filepath.Join(dir, "movies.dat"), "7::Seven Bridges (1980)::Drama\n")
 	write(t, filepath.Join(dir, "ratings_mine.tsv.gz"), gzipped(t, "user_id\tmovie_id\trating\tposition\n1\t5\t3\t2\n1\t7\t4\t1\n"))
-	l := must(MovieLens1M().Load())
+	l := testenv.Must(MovieLens1M().Load())
 	same(t, "history", []string{l.Title(l.Item[0]), l.Title(l.Item[1])}, []string{"Seven Bridges (1980)", "5"})
 	same(t, "named in the summary", strings.Contains(summary(MovieLens1M())["Files"], "ratings_mine.tsv.gz"), true)
 
 	write(t, filepath.Join(dir, "ratings.csv"), "user,item\n1,2\n")
 	_, err := MovieLens1M().Load()
-	failsWith(t, err, "ratings.csv, ratings_mine.tsv.gz", "keep one")
+	testenv.WantError(t, err, "ratings.csv, ratings_mine.tsv.gz", "keep one")
 
 	write(t, filepath.Join(dir, "ratings.dat"), "1::7::4::978300760\n1::8::4\n")
 	_, err = MovieLens1M().Load()
-	failsWith(t, err, "ratings.dat: line 2, column 4")
+	testenv.WantError(t, err, "ratings.dat: line 2, column 4")
 }
 
 // served is a catalogue entry whose test files come from a loopback server into an empty data folder.
@@ -75,9 +77,9 @@ func served(t *testing.T, source Source, send func(w http.ResponseWriter, conten
 	var archive bytes.Buffer
 	packer := zip.NewWriter(&archive)
 	for i, f := range set.files {
-		content := must(os.ReadFile(filepath.Join("../testdata/data", set.folder, f.name)))
+		content := testenv.Must(os.ReadFile(filepath.Join("../testdata/data", set.folder, f.name)))
 		contents["/"+f.name], set.files[i].sha256 = content, fmt.Sprintf("%x", sha256.Sum256(content))
-		must(must(packer.Create(set.folder + "/" + f.name)).Write(content))
+		testenv.Must(testenv.Must(packer.Create(set.folder + "/" + f.name)).Write(content))
 	}
 	same(t, "packing", packer.Close(), nil)
 	if set.archiveMD5 != "" {
@@ -98,8 +100,8 @@ func sendWhole(w http.ResponseWriter, content []byte) { _, _ = w.Write(content) 
 func TestDownloadHappensOnce(t *testing.T) {
 	for wantRequests, entry := range map[int32]Source{1: MovieLens100K(), 2: Beauty()} {
 		source, _, requests := served(t, entry, sendWhole)
-		must(source.Parts())
-		same(t, "users", must(source.Load()).Users.Len(), 2)
+		testenv.Must(source.Parts())
+		same(t, "users", testenv.Must(source.Load()).Users.Len(), 2)
 		same(t, "requests", requests.Load(), wantRequests)
 		same(t, "departures from the published files", summary(source)["Files"], "")
 	}
@@ -108,7 +110,7 @@ func TestDownloadHappensOnce(t *testing.T) {
 func TestDownloadReplacesNoFile(t *testing.T) {
 	source, dir, _ := served(t, MovieLens1M(), sendWhole)
 	write(t, filepath.Join(dir, "movies.dat"), "1::My Own Title::Drama\n")
-	same(t, "title", must(source.Load()).Title(1), "My Own Title")
+	same(t, "title", testenv.Must(source.Load()).Title(1), "My Own Title")
 }
 
 func TestFailedDownloadLeavesNothing(t *testing.T) {
@@ -123,9 +125,9 @@ func TestFailedDownloadLeavesNothing(t *testing.T) {
 		for file, entry := range map[string]Source{"u.data": MovieLens100K(), "Beauty.txt": Beauty()} {
 			source, dir, _ := served(t, entry, send)
 			_, err := source.Load()
-			failsWith(t, err, cause, file, dir)
+			testenv.WantError(t, err, cause, file, dir)
 			same(t, "ErrMissing", errors.Is(err, ErrMissing), true)
-			same(t, "files left", must(filepath.Glob(filepath.Join(dir, "*"))), nil)
+			same(t, "files left", testenv.Must(filepath.Glob(filepath.Join(dir, "*"))), nil)
 		}
 	}
 }
@@ -134,7 +136,7 @@ func TestOfflineAsksNoServer(t *testing.T) {
 	source, dir, requests := served(t, Beauty(), sendWhole)
 	t.Setenv("RECNB_OFFLINE", "1")
 	_, err := source.Figures()
-	failsWith(t, err, "Beauty.txt", dir, "RECNB_OFFLINE")
+	testenv.WantError(t, err, "Beauty.txt", dir, "RECNB_OFFLINE")
 	same(t, "ErrMissing", errors.Is(err, ErrMissing), true)
 	same(t, "requests", requests.Load(), 0)
 }

@@ -6,51 +6,112 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+
+	"github.com/recnb/recnb/datasets/internal/tabular"
 )
 
-// readDelimited adds the rows below a table's header.
-func (t *table) readDelimited(text *bufio.Reader, layout layout) error {
-	for range layout.line {
-		if _, err := text.ReadString('\n'); err != nil && !errors.Is(err, io.EOF) {
-			return err
+const (
+	separators  = ",\t;|"
+	maxRowBytes = 4 << 20
+)
+
+// One quote too many makes a single row of all that follows, so the limit is on rows and not on lines.
+var errTooLong = fmt.Errorf("the row is longer than %d MiB, or a quote is never closed", maxRowBytes>>20)
+
+// layout says how a delimited table is written.
+type layout struct {
+	separator rune
+	header    []string
+	line      int // the header's, from 1
+}
+
+// findLayout looks through the first lines of a file for a header, passing over any title. Without one it returns
+// the first line that has a separator, for the error's sake. ok is false if there is no such line either.
+func findLayout(head []string, isHeader func([]string) bool) (found layout, ok bool) {
+	delimited := slices.IndexFunc(head, func(line string) bool {
+		return strings.ContainsAny(line, separators) || strings.Contains(line, "::")
+	})
+	tried := separators
+	if delimited < 0 {
+		tried = " "
+	}
+	for i, line := range head {
+		for _, separator := range tried {
+			header, err := newCSVReader(strings.NewReader(line), separator).Read()
+			if err == nil && isHeader(header) {
+				return layout{separator, header, i + 1}, true
+			}
+			if i == delimited && len(header) > len(found.header) {
+				found = layout{separator, header, i + 1}
+			}
 		}
 	}
-	if err := t.setHeader(layout.header); err != nil {
-		return fmt.Errorf("line %d, %w", layout.line, err)
+	if delimited >= 0 && found.header == nil {
+		found = layout{',', head[delimited : delimited+1], delimited + 1}
 	}
-	rows := newCSVReader(text, layout.separator)
+	return found, delimited >= 0
+}
+
+// read passes a text of this layout to a sink.
+func (l layout) read(text *bufio.Reader, sink tabular.Sink) error {
+	rowBytes := 0
+	limited := bufio.NewReaderSize(readerFunc(func(p []byte) (int, error) {
+		if rowBytes > maxRowBytes {
+			return 0, errTooLong
+		}
+		n, err := text.Read(p)
+		rowBytes += n
+		return n, err
+	}), headBytes)
+	for line := 1; line <= l.line; line++ {
+		above, err := limited.ReadString('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			return fmt.Errorf("line %d: %w", line, err)
+		}
+		if line < l.line && strings.Trim(above, separators+" \r\n") != "" {
+			sink.Title(line)
+		} else if line == l.line && len(above) >= headBytes {
+			return fmt.Errorf("line %d: the header is longer than %d KiB", line, headBytes>>10)
+		}
+	}
+	if err := sink.Header(l.line, l.header); err != nil {
+		return err
+	}
+	rows, line := newCSVReader(limited, l.separator), l.line
 	for {
+		rowBytes = 0
 		row, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			return t.check()
-		}
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return t.cellError(layout.line+bad.StartLine, len(row),
-				fmt.Errorf("%w; put the cell in quotes and double the quotes inside it", bad.Err))
-		}
 		if err != nil {
-			return err
+			return l.explain(err, line+1, len(row))
 		}
-		line, _ := rows.FieldPos(0)
-		if err := t.addRow(layout.line+line, row); err != nil {
+		line, _ = rows.FieldPos(0)
+		line += l.line
+		if err := sink.Row(line, row); err != nil {
 			return err
 		}
 	}
 }
 
-// eachRow calls do for the rows of a file that has no header and no quoting, and a known number of columns.
-func eachRow(text io.Reader, separator string, columns int, do func(line int, row []string) error) error {
-	var row []string
-	return eachLine(text, func(number int, line string) error {
-		row = row[:0]
-		for cell := range strings.SplitSeq(line, separator) {
-			row = append(row, cell)
-		}
-		if len(row) != columns {
-			return fmt.Errorf("line %d, column %d: %d columns separated by %q are expected, and the line has %d",
-				number, min(len(row), columns)+1, columns, separator, len(row))
-		}
-		return do(number, row)
-	})
+// explain places the error that ended the rows, of which the last had so many good cells. The text's end is none.
+func (l layout) explain(err error, line, cells int) error {
+	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+		return cellError(l.header, l.line+bad.StartLine, cells,
+			fmt.Errorf("%w; put the cell in quotes and double the quotes inside it", bad.Err))
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil
+	case errors.Is(err, errTooLong):
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	return err
+}
+
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(text)
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.TrimLeadingSpace = separator != '\t' // it would swallow empty cells between tabs
+	return r
 }

@@ -1,5 +1,12 @@
 package datasets
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/recnb/recnb/datasets/internal/tabular"
+)
+
 // Field is a categorical column. Its rows are events, user indices or item
 // indices; in the last two, row 0 is the padding and has no value.
 type Field struct {
@@ -111,4 +118,51 @@ func attribute(name string, owners Vocabulary, valuesOf func(id string) []string
 func (c *column) field(name string) Field {
 	values, codes := c.finish()
 	return Field{Name: name, Values: values, Codes: codes}
+}
+
+// splitAt makes a single-valued field multi-valued if its values are lists,
+// either as JSON and Parquet have them or parted by a separator, which may be empty.
+func (f Field) splitAt(separator string) Field {
+	isList := func(value string) bool {
+		return strings.Contains(value, tabular.ListSeparator) || separator != "" && strings.Contains(value, separator)
+	}
+	if !slices.ContainsFunc(f.Values.ids, isList) {
+		return f
+	}
+	var c column
+	offsets := make([]int32, 1, len(f.Codes)+1)
+	for _, code := range f.Codes {
+		list := f.Values.ID(code)
+		if separator != "" {
+			list = strings.ReplaceAll(list, separator, tabular.ListSeparator)
+		}
+		for value := range strings.SplitSeq(list, tabular.ListSeparator) {
+			if value = strings.TrimSpace(value); value != "" {
+				c.add(value)
+			}
+		}
+		offsets = append(offsets, int32(len(c.codes)))
+	}
+	split := c.field(f.Name)
+	split.Offsets = offsets
+	return split
+}
+
+// gatheredBy turns a field of events into one of their users or items. An owner whose events disagree has all their values.
+func (f Field) gatheredBy(ownerOf []int32, owners Vocabulary) Field {
+	gathered := make([][]int32, owners.Len()+1)
+	for event, owner := range ownerOf {
+		for _, code := range f.At(event) {
+			if at, found := slices.BinarySearch(gathered[owner], code); !found {
+				gathered[owner] = slices.Insert(gathered[owner], at, code)
+			}
+		}
+	}
+	return attribute(f.Name, owners, func(id string) (values []string) {
+		owner, _ := owners.Index(id)
+		for _, code := range gathered[owner] {
+			values = append(values, f.Values.ID(code))
+		}
+		return values
+	})
 }

@@ -1,168 +1,195 @@
 package datasets
 
 import (
-	"archive/zip"
-	"bufio"
-	"compress/gzip"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/recnb/recnb/datasets/internal/tabular"
+	"github.com/recnb/recnb/internal/display"
 	"github.com/recnb/recnb/internal/store"
 )
 
-// File is a log in a text file, plain, gzipped or zipped: either a table whose header names a
-// user and an item column, or lines of "user item item ...". docs/data.md gives the details.
-func File(path string) Source { return Source{origin: file{path: path}} }
+// File is a log in a file, plain, gzipped or zipped: a table with a user and an item column, lines of
+// "user item item ...", or one of the published formats that docs/data.md lists. A table is delimited text or JSON Lines;
+// Parquet and xlsx need an import of the package of that name below this one.
+func File(path string, options ...Option) Source {
+	return Source{origin: newFile(path, options)}
+}
+
+// eventsFile is SetAside's name for the file that File is given first.
+const eventsFile = "events"
 
 type file struct {
 	path         string
 	alternatives []string // data set names that the path may have been meant as
+	fileOptions
+}
+
+func newFile(path string, options []Option) file {
+	f := file{path: path}
+	for _, option := range options {
+		option.apply(&f.fileOptions)
+	}
+	return f
 }
 
 func (f file) name() string { return filepath.Base(f.path) }
 
 func (f file) locate() (located, error) {
-	sum, err := hashFile(f.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && f.alternatives != nil:
-		return located{}, fmt.Errorf("%w: %q is neither a file nor one of the data sets %s",
-			ErrMissing, f.path, strings.Join(f.alternatives, ", "))
-	case errors.Is(err, fs.ErrNotExist):
-		where, _ := filepath.Abs(f.path)
-		return located{}, fmt.Errorf("%w: put the file %s at %s, or correct the path", ErrMissing, f.name(), where)
-	case err != nil:
-		return located{}, err
+	if f.split.Valid != "" && f.split.Test == "" {
+		return located{}, errors.New("SplitFiles has a validation file and no test file")
 	}
-	return located{
-		inputs: []store.Part{{Name: "content of the file", Value: sum}},
-		code:   readFile,
-		read:   func() (*Log, error) { return readFile(f.path) },
-	}, nil
-}
-
-// hashFile returns the SHA-256 of a file's content.
-func hashFile(path string) (string, error) {
-	// A pipe could be read only once, and opening it may wait forever.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a plain file; give the file that holds the events", path)
+	var k fileKey
+	in, err := k.add("the file", f.path)
+	if errors.Is(err, ErrMissing) && f.alternatives != nil {
+		err = fmt.Errorf("%w: %q is neither a file nor one of the data sets %s", ErrMissing, f.path, strings.Join(f.alternatives, ", "))
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = f.Close() }()
-	sum := sha256.New()
-	_, err = io.Copy(sum, f)
-	return fmt.Sprintf("%x", sum.Sum(nil)), err
-}
-
-func readFile(path string) (*Log, error) {
-	var t table
-	if err := t.readFile(path); err != nil {
-		return nil, err
-	}
-	l, err := t.finish()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return l, nil
-}
-
-// readFile adds the events of a file in either of File's formats.
-func (t *table) readFile(path string) error {
-	return withText(path, func(text *bufio.Reader) error {
-		head, err := text.Peek(headBytes)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		layout, err := findLayout(string(head))
-		if err != nil {
-			return err
-		}
-		if layout.header == nil {
-			return t.readHistories(text)
-		}
-		return t.readDelimited(text, layout)
-	})
-}
-
-// withText passes a file's text to read, unpacked and without a byte-order mark. Errors get the file's name.
-func withText(path string, read func(text *bufio.Reader) error) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = f.Close() }()
-	content, err := unpack(f)
 	if err == nil {
-		err = read(bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), headBytes))
+		err = errors.Join(k.addOptions(f.fileOptions), k.addByName(in))
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("%s: the file is cut off: %w", path, err)
+	return located{inputs: k.parts, code: readerCode{readFiles, k.decoders}, read: func() (*Log, error) {
+		l, err := readFiles(f.path, f.fileOptions)
+		if err == nil {
+			display.Notice(f.name() + ": " + strings.Join(slices.Concat([]string{l.Reading}, l.Notes, asideCounts(l), overlapNote(l)), "; ") + ".")
+		}
+		return l, err
+	}}, err
+}
+
+// readerCode is what to fingerprint. A decoder counts only where a file needs it, so that programs agree whatever they import.
+type readerCode struct {
+	read     func(string, fileOptions) (*Log, error)
+	decoders []tabular.Decoder
+}
+
+// fileKey gathers everything about files that can change their log.
+type fileKey struct {
+	parts    []store.Part
+	decoders []tabular.Decoder
+}
+
+func (k *fileKey) add(what, path string) (input, error) {
+	sum, err := hashContent(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		where, _ := filepath.Abs(path)
+		err = fmt.Errorf("%w: put the file %s at %s, or correct the path", ErrMissing, filepath.Base(path), where)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return input{}, err
+	}
+	k.parts = append(k.parts, store.Part{Name: "content of " + what, Value: sum})
+	in, err := findInput(path)
+	if err != nil {
+		return in, err
+	}
+	for _, f := range formats() {
+		if f.byName && f.fitsName(in.name()) {
+			k.parts = append(k.parts, store.Part{Name: what + " is named as in", Value: f.name})
+		}
+	}
+	kind, err := in.kind()
+	if err != nil || kind == "" {
+		return in, err
+	}
+	decode, err := decoderOf(kind)
+	if err != nil {
+		return in, fmt.Errorf("%v: %w", in, err)
+	}
+	k.decoders = append(k.decoders, decode)
+	return in, nil
+}
+
+func (k *fileKey) addOptions(o fileOptions) error {
+	if named := o.columns.namedRoles(); named != nil || o.dates != 0 {
+		k.parts = append(k.parts, store.Part{Name: "columns and date order", Value: fmt.Sprintf("%q %d", o.columns, o.dates)})
+	}
+	for _, other := range []struct{ what, path string }{
+		{"the validation file", o.split.Valid}, {"the test file", o.split.Test}, {"the candidates", o.candidates},
+	} {
+		if other.path == "" {
+			continue
+		}
+		if _, err := k.add(other.what, other.path); err != nil {
+			return err
+		}
+	}
+	for i, s := range o.sides {
+		if _, err := k.add(fmt.Sprintf("side table %d (%v, %q, %q)", i+1, s.owner, s.ID, s.ListSeparator), s.Path); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// unpack goes by the content, not the name, because only the content is in the store's key.
-func unpack(f *os.File) (io.Reader, error) {
-	raw := bufio.NewReader(f)
-	switch magic, _ := raw.Peek(4); {
-	case strings.HasPrefix(string(magic), "\x1f\x8b"):
-		return gzip.NewReader(raw)
-	case string(magic) == "PK\x03\x04":
-		return onlyMember(f)
-	}
-	return raw, nil
-}
-
-// onlyMember opens the one file of a zip archive.
-func onlyMember(f *os.File) (io.Reader, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	archive, err := zip.NewReader(f, info.Size())
-	if err != nil {
-		return nil, fmt.Errorf("%w; save the table as CSV UTF-8", err)
-	}
-	members := slices.DeleteFunc(archive.File, func(member *zip.File) bool {
-		return member.FileInfo().IsDir() || strings.HasPrefix(member.Name, "__MACOSX/") // Finder adds these
-	})
-	if len(members) != 1 {
-		return nil, fmt.Errorf("it is a spreadsheet or an archive of %d files; save or unpack the table as CSV UTF-8", len(members))
-	}
-	return members[0].Open()
-}
-
-const maxLineBytes = 16 << 20
-
-// eachLine calls do for every line that is not blank. Lines count from 1.
-func eachLine(text io.Reader, do func(number int, line string) error) error {
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, maxLineBytes)
-	number := 1
-	for ; lines.Scan(); number++ {
-		if line := lines.Text(); strings.TrimSpace(line) != "" {
-			if err := do(number, line); err != nil {
-				return errors.Join(lines.Err(), err) // a failed read leaves half a line
+// addByName adds the side tables that the file would bring along if it had the format that its name suggests.
+func (k *fileKey) addByName(in input) error {
+	for _, f := range formats() {
+		found, err := f.companions(in)
+		if err != nil {
+			return err
+		}
+		for _, c := range found {
+			if c.in.path == in.path {
+				continue
+			}
+			if _, err := k.add(fmt.Sprintf("the %v table of %s", c.owner, f.name), c.in.path); err != nil {
+				return err
 			}
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is longer than %d MiB", number, maxLineBytes>>20)
+	return nil
+}
+
+func readFile(path string) (*Log, error) { return readFiles(path, fileOptions{}) }
+
+// readFiles reads a log with its held-out files, side tables and candidates.
+func readFiles(path string, o fileOptions) (*Log, error) {
+	t, in, err := readSplit(path, o)
+	if err != nil {
+		return nil, err
 	}
-	return lines.Err()
+	l, err := t.finish()
+	if err != nil {
+		return nil, fmt.Errorf("%v: %w", in, err)
+	}
+	if o.split.Test != "" && o.split.Valid == "" {
+		validateOnNewest(l)
+	}
+	sides, err := sideTables(in, t.format, o.sides)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range sides {
+		logsName := ""
+		if t.header != nil {
+			logsName = t.header[t.columns[s.owner]]
+		}
+		if err := s.join(l, s.in, logsName); err != nil {
+			return nil, err
+		}
+	}
+	if o.candidates != "" {
+		return l, addCandidates(l, o.candidates)
+	}
+	return l, nil
+}
+
+// readSplit gathers the rows of a file and of any held-out files.
+func readSplit(path string, o fileOptions) (*table, input, error) {
+	t := &table{file: eventsFile, chosen: o.columns}
+	t.times.dayFirst, t.times.monthFirst = o.dates == DayFirst, o.dates == MonthFirst
+	in, err := findInput(path)
+	if err == nil {
+		err = t.read(in)
+	}
+	for part, path := range [...]string{Valid: o.split.Valid, Test: o.split.Test} {
+		if err == nil && path != "" {
+			err = t.addHeldOut(path, Part(part))
+		}
+	}
+	return t, in, err
 }

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"encoding/csv"
@@ -14,20 +15,33 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/recnb/recnb/internal/testenv"
 )
 
 func gzipped(t testing.TB, text string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	must(w.Write([]byte(text)))
+	testenv.Must(w.Write([]byte(text)))
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return packed.String()
 }
 
+// zipped packs pairs of a name and a content.
+func zipped(t testing.TB, members ...string) string {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for member := range slices.Chunk(members, 2) {
+		testenv.Must(testenv.Must(w.Create(member[0])).Write([]byte(member[1])))
+	}
+	same(t, "packing", w.Close(), nil)
+	return packed.String()
+}
+
 func TestTableFillsEveryColumn(t *testing.T) {
-	l := must(File("../testdata/clicks.csv").Load())
+	l := testenv.Must(File("../testdata/clicks.csv").Load())
 	same(t, "histories", spell(l), "bo: stove lantern tent; cy: 007; ann: tent stove tent")
 	same(t, "first time", l.Time[0], time.Date(2024, 3, 2, 10, 15, 0, 0, time.UTC).UnixMilli())
 	same(t, "ratings", l.Rating, []float32{5, 2, 3, 1, 4.5, 3.5, 4})
@@ -38,22 +52,22 @@ func TestTableFillsEveryColumn(t *testing.T) {
 }
 
 func TestSavedFormsGiveTheCleanFilesLog(t *testing.T) {
-	clean := string(must(os.ReadFile("../testdata/clicks.csv")))
+	clean := string(testenv.Must(os.ReadFile("../testdata/clicks.csv")))
 	header, body, _ := strings.Cut(clean, "\n")
 	separated := func(separator rune) string {
 		var text strings.Builder
 		w := csv.NewWriter(&text)
 		w.Comma = separator
-		if err := w.WriteAll(must(csv.NewReader(strings.NewReader(clean)).ReadAll())); err != nil {
+		if err := w.WriteAll(testenv.Must(csv.NewReader(strings.NewReader(clean)).ReadAll())); err != nil {
 			t.Fatal(err)
 		}
 		return text.String()
 	}
-	want := must(fileOf(t, clean).Load())
+	want := testenv.Must(fileOf(t, clean).Load())
 	for name, text := range map[string]string{
 		"byte-order mark":  "\ufeff" + clean,
 		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
-		"UTF-16":           must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"UTF-16":           testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
 		"gzip":             gzipped(t, clean),
 		"tabs":             separated('\t'),
 		"decimal commas":   strings.ReplaceAll(separated(';'), ".5", ",5"),
@@ -63,10 +77,15 @@ func TestSavedFormsGiveTheCleanFilesLog(t *testing.T) {
 		"trailing commas":  strings.ReplaceAll(clean, "\n", ",,\n"),
 		"header spelling":  " User ID ,ITEMID,Time (UTC),Event Type,rating:float,city\n" + body,
 		"repeated header":  clean + header + "\n",
+		"joined files":     "\ufeff" + clean + "\ufeff" + header + "\n",
+		"Excel's sep line": "sep=;\r\n" + separated(';'),
+		"UTF-16 with tabs": testenv.Must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(separated('\t'))),
+		"zip":              zipped(t, "folder/log.csv", clean, "__MACOSX/._log.csv", "junk"),
+		"gzip in a zip":    zipped(t, "log.csv.gz", gzipped(t, clean)),
 		"spaces in a cell": strings.ReplaceAll(clean, "ann,", " ann , "),
 	} {
-		got := must(fileOf(t, text).Load())
-		got.Reading = want.Reading
+		got := testenv.Must(fileOf(t, text).Load())
+		got.Reading, got.SetAside = want.Reading, nil
 		same(t, name, got, want)
 	}
 }
@@ -78,9 +97,9 @@ func TestTimeSpellings(t *testing.T) {
 		"2024-01-31T18:30:00Z", "2024-01-31T19:30:00.000+01:00", "2024-01-31 13:30:00-05", "2024-01-31 18:30:00 UTC",
 		"2024/1/31 18:30", "31.01.2024 18:30", "31/01/2024 18:30", "1/31/2024 6:30 pm", "31 Jan 2024 18:30", "January 31, 2024 6:30 PM",
 	} {
-		same(t, cell, must(fileOf(t, "user;item;time\nu;a;"+cell).Load()).Time, []int64{want})
+		same(t, cell, testenv.Must(fileOf(t, "user;item;time\nu;a;"+cell).Load()).Time, []int64{want})
 	}
-	same(t, "date and time apart", must(fileOf(t, "user,item,date,time\nu,a,2024-01-31,18:30").Load()).Time, []int64{want})
+	same(t, "date and time apart", testenv.Must(fileOf(t, "user,item,date,time\nu,a,2024-01-31,18:30").Load()).Time, []int64{want})
 }
 
 func TestOrderAndDuplicates(t *testing.T) {
@@ -106,7 +125,7 @@ func TestOrderAndDuplicates(t *testing.T) {
 		{"one item per line", "1 a\n2 b\n1 c\n", "1: a c; 2: b", 0},
 		{"a table with spaces", "user item time\n1 b 2\n1 a 1\n", "1: a b", 0},
 	} {
-		l := must(fileOf(t, c.text).Load())
+		l := testenv.Must(fileOf(t, c.text).Load())
 		same(t, c.name, spell(l), c.want)
 		same(t, c.name+": dropped", l.Duplicates, c.dropped)
 	}
@@ -119,13 +138,13 @@ func TestTiedTimesKeepFileOrderAndAreReported(t *testing.T) {
 		want += fmt.Sprint(" ", i*37%1000)
 	}
 	source := fileOf(t, text)
-	same(t, "order", spell(must(source.Load())), want+"; v: a b c")
+	same(t, "order", spell(testenv.Must(source.Load())), want+"; v: a b c")
 	same(t, "tied share", summary(source)["Held-out targets tied in time (leave-one-out)"], "50.0%")
 }
 
 func TestIDsStayAsTyped(t *testing.T) {
 	ids := []string{"9007199254740992", "9007199254740993", "007", "7", "1e3", "NA"}
-	l := must(fileOf(t, "user,item\nNA,"+strings.Join(ids, "\nNA,")).Load())
+	l := testenv.Must(fileOf(t, "user,item\nNA,"+strings.Join(ids, "\nNA,")).Load())
 	same(t, "history", spell(l), "NA: "+strings.Join(ids, " "))
 	for event, id := range ids {
 		index, _ := l.Items.Index(id)
@@ -169,15 +188,33 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"1 242 3 881250949\n1 302 3 891717742\n":           {"line 2, column 1", "second line"},
 		"My histories\n1 2 3\n2 3 4\n":                     {"line 1, column 1", "title"},
 		"1 a caf\xe9\n":                                    {"line 1, column 3", "not UTF-8"},
+		"user,item,date\nu,a,01.02.2024":                   {"line 2, column 3", "ambiguous", "DayFirst"},
+		"user,item,date,time\nu,a,2024-01-31,1830":         {"line 2, column 4", "times of day"},
+		"user,item,seen\nu,a,\nu,b,2024-01-31":             {"line 3, column 3", "looks like a time"},
+		"user;item\n9,0072E+15;a":                          {"line 2, column 1", "rounded"},
+		"user,item,r\xe9gion\nu,a,b":                       {"line 1, column 3", "Windows-1252"},
+		"u\x00s\x00e\x00r\x00":                             {"UTF-16 without"},
+		"\xd0\xcf\x11\xe0\xa1":                             {"xls workbook"},
+		"\x80\x04\x95":                                     {"pickle"},
+		"PAR1\x15":                                         {`import _ "github.com/recnb/recnb/datasets/parquet"`},
+		zipped(t, "[Content_Types].xml", ""):               {`import _ "github.com/recnb/recnb/datasets/xlsx"`},
+		zipped(t, "a.csv", "", "b.csv", ""):                {"2 files", "a.csv, b.csv"},
+		"{\"user\":1,\"item\":2}\n{\"user\":1,\"item\":2":  {"line 2, column 19", "whole JSON object"},
+		"{\"user\":1,\"item\":2} {}":                       {"line 1, column 20", "one JSON object"},
+		"{\"user\":1,\"item\":2}\n{\"user\":1}":            {"line 2, column 2 (item)", "empty"},
+		"{\"user\":1,\"item\":\"caf\xe9\"}":                {"line 1, column 22", "UTF-8"},
+		`{"user":1,"item":[2,3]}`:                          {"line 1, column 2 (item)", "list"},
+		`{"user":1,"item":2,"item":3}`:                     {"line 1, column 20", "duplicate"},
+		`{'user':1,'item':2}`:                              {"line 1, column 2", "JSON"},
 		"user,item\n":                                      {"no events"},
 		"\n":                                               {"empty"},
 		"PK\x03\x04\x00":                                   {"spreadsheet"},
-		`{"user":1,"item":2}`:                              {"JSON"},
+		`[{"user":1,"item":2}]`:                            {"JSON"},
 		"user,item\ru,a\r":                                 {"carriage return"},
 		long[:len(long)-20]:                                {"cut off"},
 	} {
 		_, err := fileOf(t, text).Load()
-		failsWith(t, err, append(wants, "log.csv: ")...)
+		testenv.WantError(t, err, append(wants, "log.csv: ")...)
 	}
 }
 
@@ -205,7 +242,7 @@ func TestAnyTableComesBackInHistoryOrder(t *testing.T) {
 		w.Comma = rapid.SampledFrom([]rune(",;\t")).Draw(rt, "separator")
 		same(rt, "writing", w.WriteAll(rows), nil)
 
-		l := must(readFile(write(t, path, text.String())))
+		l := testenv.Must(readFile(write(t, path, text.String())))
 		var got []event
 		for i := range l.Len() {
 			got = append(got, event{l.Users.ID(l.User[i]), l.Items.ID(l.Item[i]), l.Time[i]})
@@ -215,22 +252,52 @@ func TestAnyTableComesBackInHistoryOrder(t *testing.T) {
 	})
 }
 
-func BenchmarkReadMillionRows(b *testing.B) {
-	text := []byte("user,item,rating,timestamp\n")
-	random := stream(1, 0)
-	for range 1_000_000 {
-		text = fmt.Appendf(text, "%d,%d,%d,%d\n", random.IntN(6000), random.IntN(4000), 1+random.IntN(5), 1e9+random.IntN(1e8))
+func TestOddCellFarIntoTheFile(t *testing.T) {
+	const rows = 100_000 // far past all that is looked at to tell how the file is written
+	start := "user;item;date;rating\n" + strings.Repeat("u;a;01/02/2024;4\n", rows)
+	l := testenv.Must(fileOf(t, start+"v;café;02/13/2024;4,5\n").Load())
+	same(t, "the last row", []any{l.Items.ID(l.Item[rows]), l.Rating[rows]}, []any{"café", float32(4.5)})
+	same(t, "the first date", l.Time[0], time.Date(2024, 1, 2, 0, 0, 0, 0, time.UTC).UnixMilli())
+	_, err := fileOf(t, start+"v;caf\xe9;02/13/2024;4\n").Load()
+	testenv.WantError(t, err, "line 100002, column 2 (item)", "not UTF-8")
+}
+
+func TestLimits(t *testing.T) {
+	for want, text := range map[string]string{
+		"line 3: the row is longer than 4 MiB": "user,item\nu,a\nu,\"" + strings.Repeat("a\n", maxRowBytes),
+		"line 2 is longer than 16 MiB":         "1 2\n2 " + strings.Repeat("a", maxLineBytes),
+		"more than 4096 columns":               "user,item" + strings.Repeat(",", 5000) + "last\nu,a\n",
+		"header is longer than 64 KiB":         "user,item," + strings.Repeat("a", headBytes) + "\nu,a,b\n",
+		"200 times its size":                   strings.Repeat(gzipped(t, "user,item,note\nu,a,"+strings.Repeat("a", 1<<20)+"\n"), 100),
+	} {
+		_, err := fileOf(t, text).Load()
+		testenv.WantError(t, err, want)
 	}
-	path := write(b, filepath.Join(b.TempDir(), "log.csv"), string(text))
-	b.Run("parse", func(b *testing.B) {
-		for b.Loop() {
-			must(readFile(path))
-		}
+}
+
+func TestEveryRowSetAsideIsListed(t *testing.T) {
+	source := fileOf(t, "Clicks\n\nuser,item,time\nu,\"a\nb\",1\nu,c,2\n\nuser,item,time\nu,c,2\nu,c,2\n")
+	same(t, "set aside", testenv.Must(source.Load()).SetAside, []SetAside{
+		{"events", asideTitle, []int{1}}, {"events", asideHeader, []int{8}}, {"events", asideDuplicate, []int{9, 10}},
 	})
-	must(File(path).Load())
-	b.Run("from the store", func(b *testing.B) {
-		for b.Loop() {
-			must(File(path).Load())
-		}
-	})
+	same(t, "in the summary", strings.Contains(summary(source)["Set aside"], "2 (repeats an earlier row)"), true)
+}
+
+func TestJSONLines(t *testing.T) {
+	l := testenv.Must(fileOf(t, `{"UserID": 9007199254740993, "sku": "caf\u00e9", "ts": 20, "tags": ["b", ["a"]]}
+
+{"ts": 10, "sku": 7, "UserID": 9007199254740993, "tags": null, "rating": 4.5, "style": {"size":1}}`).Load())
+	same(t, "history", spell(l), "9007199254740993: 7 café")
+	same(t, "a key that comes late", l.Rating[0], 4.5)
+	same(t, "lists", [][]string{l.Context.Values("tags", 0), l.Context.Values("tags", 1)}, [][]string{nil, {"b", "a"}})
+	same(t, "an object", l.Context.Values("style", 0), []string{`{"size":1}`})
+}
+
+func TestFileOfSeveralPiecesIsHashedWhole(t *testing.T) {
+	path, seen := filepath.Join(t.TempDir(), "large"), map[string]bool{}
+	middle := strings.Repeat("-", pieceBytes)
+	for _, text := range []string{"a" + middle + "a", "b" + middle + "a", "a" + middle + "b", "a" + middle + "a"} {
+		seen[testenv.Must(hashContent(write(t, path, text)))] = true
+	}
+	same(t, "different hashes", len(seen), 3)
 }

@@ -77,7 +77,7 @@ func (t *table) readHistories(text io.Reader) error {
 			title = fmt.Errorf("line %d, column 1: %.80q looks like a title or a header, as all other users are numbers; "+
 				`remove it, or make it a header such as "user item time"`, number, line)
 		}
-		if _, seen := t.user.known[words[0]]; seen && repeated == nil {
+		if t.user.has(words[0]) && repeated == nil {
 			repeated = fmt.Errorf("line %d, column 1: user %q has a second line; a file without a header has one line per user, "+
 				`or one item per line, and a table needs a header such as "user item time"`, number, words[0])
 		}
@@ -95,7 +95,7 @@ func (t *table) readHistories(text io.Reader) error {
 	case len(t.user.codes) == 0:
 		return errors.New(`no line has the form "user item item ...", and no header names a user and an item column`)
 	}
-	t.reading = `lines of "user item item ..."`
+	t.log.Reading = `lines of "user item item ..."`
 	return nil
 }
 

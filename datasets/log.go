@@ -29,8 +29,16 @@ type Log struct {
 	ItemFields Fields   // rows are item indices
 	Titles     []string // by item index
 
-	Duplicates int    // rows that the reader dropped as exact duplicates
-	Reading    string // which of a table's columns were taken for what
+	// Candidates are the items that the data's makers chose to rank a user's target against, by user index.
+	// A filter takes out of them the items that it takes out of the log.
+	Candidates [][]int32
+
+	// What the reader did, before any filter.
+	Duplicates int        // rows that the reader dropped as exact duplicates
+	Reading    string     // which of a table's columns were taken for what
+	SetAside   []SetAside // every row that was left out, duplicates too
+	Overlap    Overlap    // between the files of a supplied split
+	Notes      []string   // anything else that was assumed, joined or left out
 }
 
 // Len is the number of events.
@@ -98,7 +106,7 @@ func pickEvents(l *Log, events []int32) *Log {
 	p.Behaviours, _ = compact(l.Behaviours.ids, p.Behaviour)
 	p.Sessions, _ = compact(l.Sessions.ids, p.Session)
 	p.UserFields, p.ItemFields = l.UserFields.pick(users), l.ItemFields.pick(items)
-	p.Titles = pick(l.Titles, items)
+	p.Titles, p.Candidates = pick(l.Titles, items), pickCandidates(l, users, items)
 	return &p
 }
 

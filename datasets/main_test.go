@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"flag"
 	"log"
 	"os"
 	"path/filepath"
@@ -11,6 +12,10 @@ import (
 
 // TestMain keeps every test and example away from the user's folders and from the network.
 func TestMain(m *testing.M) {
+	// Property tests draw the same cases every time, unless -rapid.seed gives others.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
 	dir, err := os.MkdirTemp("", "datasets")
 	if err != nil {
 		log.Fatal(err)
@@ -22,14 +27,6 @@ func TestMain(m *testing.M) {
 	}
 	m.Run()
 	_ = os.RemoveAll(dir)
-}
-
-// must panics on an error, which fails the test with the caller's line in the trace.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 type failer interface {
@@ -44,15 +41,6 @@ func same[T any](t failer, what string, got, want T) {
 	}
 }
 
-func failsWith(t *testing.T, err error, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got error %v, want one with %q", err, want)
-		}
-	}
-}
-
 func write(t testing.TB, path, content string) string {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -64,9 +52,14 @@ func write(t testing.TB, path, content string) string {
 	return path
 }
 
-func fileOf(t testing.TB, content string) Source {
+func fileOf(t testing.TB, content string, options ...Option) Source {
 	t.Helper()
-	return File(write(t, filepath.Join(t.TempDir(), "log.csv"), content))
+	return File(temporary(t, content), options...)
+}
+
+func temporary(t testing.TB, content string) string {
+	t.Helper()
+	return write(t, filepath.Join(t.TempDir(), "log.csv"), content)
 }
 
 // spell writes a log as "user: item item; user: item".

@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"bufio"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,12 +50,9 @@ func readMovieLens1M(paths []string) (l *Log, err error) {
 }
 
 func readRatings(path, separator string) (*Log, error) {
-	var t table
-	if err := t.setHeader([]string{"user", "movie", "rating", "timestamp"}); err != nil {
-		return nil, err
-	}
+	t := table{file: eventsFile}
 	err := withText(path, func(text *bufio.Reader) error {
-		if err := eachRow(text, separator, len(t.header), t.addRow); err != nil {
+		if err := t.readHeaderless(text, format{header: ratingsHeader(), separator: separator}); err != nil {
 			return err
 		}
 		return t.check()
@@ -64,6 +62,8 @@ func readRatings(path, separator string) (*Log, error) {
 	}
 	return t.finish()
 }
+
+func ratingsHeader() []string { return []string{"user", "movie", "rating", "timestamp"} }
 
 // addFilms adds titles, genres and years from rows that start with an id and a title such as "Fargo (1996)".
 func addFilms(l *Log, path, separator string, columns int, genres func(row []string) []string) error {
@@ -116,7 +116,11 @@ func readLatin1Rows(path, separator string, columns int) (map[string][]string, e
 	}
 	rows := map[string][]string{}
 	err := withText(path, func(text *bufio.Reader) error {
-		return eachRow(charmap.ISO8859_1.NewDecoder().Reader(text), separator, columns, func(_ int, row []string) error {
+		return eachRow(charmap.ISO8859_1.NewDecoder().Reader(text), separator, func(line int, row []string) error {
+			if len(row) != columns {
+				return cellError(nil, line, min(len(row), columns),
+					fmt.Errorf("%d columns separated by %q are expected, and the line has %d", columns, separator, len(row)))
+			}
 			rows[row[0]] = slices.Clone(row)
 			return nil
 		})

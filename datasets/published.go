@@ -27,7 +27,7 @@ type published struct {
 
 type publishedFile struct {
 	name, sha256 string
-	optional     bool   // titles and attributes
+	optional     bool   // titles, attributes and candidates
 	standIn      string // the pattern of a table, perhaps gzipped, that may take its place
 }
 
@@ -62,10 +62,10 @@ func (p published) describe(paths []string) (located, error) {
 	var departures []string
 	for i, f := range p.files {
 		if paths[i] == "" {
-			departures = append(departures, f.name+" is absent, so its titles or fields are too")
+			departures = append(departures, f.name+" is absent, so what it holds is too")
 			continue
 		}
-		sum, err := hashFile(paths[i])
+		sum, err := hashContent(paths[i])
 		if err != nil {
 			return located{}, err
 		}

@@ -26,3 +26,12 @@ func readS3Rec(paths []string) (*Log, error) {
 	})}
 	return l, nil
 }
+
+// readLastFM reads attributes, candidates and histories.
+func readLastFM(paths []string) (*Log, error) {
+	l, err := readS3Rec([]string{paths[0], paths[2]})
+	if err != nil || paths[1] == "" {
+		return l, err
+	}
+	return l, addCandidates(l, paths[1])
+}

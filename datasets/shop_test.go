@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/recnb/recnb/internal/testenv"
 	"github.com/recnb/recnb/plots"
 )
 
@@ -182,16 +183,16 @@ func TestEachKnobPlantsItsEffect(t *testing.T) {
 			if c.with != nil {
 				changes = append(changes, c.with)
 			}
-			within(t, "off", c.measure(must(Shop(changes...).Truth())), c.off[0], c.off[1])
-			within(t, "on", c.measure(must(Shop(append(changes, c.on)...).Truth())), c.wanted[0], c.wanted[1])
+			within(t, "off", c.measure(testenv.Must(Shop(changes...).Truth())), c.off[0], c.off[1])
+			within(t, "on", c.measure(testenv.Must(Shop(append(changes, c.on)...).Truth())), c.wanted[0], c.wanted[1])
 		})
 	}
 }
 
 func TestDefaultShop(t *testing.T) {
-	truth := must(Shop().Truth())
+	truth := testenv.Must(Shop().Truth())
 	l := truth.Log
-	same(t, "the stored log equals a second simulation", must(Shop().Load()), l)
+	same(t, "the stored log equals a second simulation", testenv.Must(Shop().Load()), l)
 	c := countPositives(l, nil)
 	within(t, "visits", float64(c.positives), 55_000, 65_000)
 	within(t, "share of repeats", float64(c.repeats)/float64(c.positives), 0, 0.02)
@@ -234,20 +235,20 @@ func TestBestAUC(t *testing.T) {
 	truth := Truth{Log: &Log{Label: []bool{true, false, true, false}}, Chance: []float32{0.9, 0.5, 0.5, 0.1}}
 	same(t, "three pairs right and one tied", truth.BestAUC([]int32{0, 1, 2, 3}), 0.875)
 	same(t, "one class", math.IsNaN(truth.BestAUC([]int32{0, 2})), true)
-	within(t, "with every mechanism off", must(Shop(plainShop).Truth()).BestAUC(nil), 0.5, 0.5)
+	within(t, "with every mechanism off", testenv.Must(Shop(plainShop).Truth()).BestAUC(nil), 0.5, 0.5)
 }
 
 func TestNoiseFieldsAndSeed(t *testing.T) {
-	base, noisy := must(smallShop().Load()), must(smallShop(func(s *ShopSettings) { s.NoiseFields = 8 }).Load())
+	base, noisy := testenv.Must(smallShop().Load()), testenv.Must(smallShop(func(s *ShopSettings) { s.NoiseFields = 8 }).Load())
 	same(t, "context fields", len(noisy.Context), 10)
 	same(t, "same events with more noise", spell(noisy) == spell(base), true)
-	same(t, "same events with another seed", spell(must(smallShop(func(s *ShopSettings) { s.Seed = 2 }).Load())) == spell(base), false)
+	same(t, "same events with another seed", spell(testenv.Must(smallShop(func(s *ShopSettings) { s.Seed = 2 }).Load())) == spell(base), false)
 }
 
 func TestTruthFollowsFilters(t *testing.T) {
 	source := smallShop().SampleUsers(100, 1).KCore(5)
-	whole, part := must(smallShop().Truth()), must(source.Truth())
-	same(t, "log", part.Log, must(source.Load()))
+	whole, part := testenv.Must(smallShop().Truth()), testenv.Must(source.Truth())
+	same(t, "log", part.Log, testenv.Must(source.Load()))
 	for event, user := range part.Log.User {
 		wholeUser, _ := whole.Log.Users.Index(part.Log.Users.ID(user))
 		from, to := whole.Log.Span(wholeUser)
@@ -262,11 +263,11 @@ func TestTruthFollowsFilters(t *testing.T) {
 }
 
 func TestPlantedPairs(t *testing.T) {
-	same(t, "rows", len(must(smallShop().PlantedPairs(4).Figures())[0].(plots.Table).Rows), 4)
-	_, isNote := must(smallShop(func(s *ShopSettings) { s.Complements = 0 }).PlantedPairs(4).Figures())[0].(plots.Note)
+	same(t, "rows", len(testenv.Must(smallShop().PlantedPairs(4).Figures())[0].(plots.Table).Rows), 4)
+	_, isNote := testenv.Must(smallShop(func(s *ShopSettings) { s.Complements = 0 }).PlantedPairs(4).Figures())[0].(plots.Note)
 	same(t, "a note without complements", isNote, true)
 	_, err := Beauty().PlantedPairs(4).Figures()
-	failsWith(t, err, "not simulated")
+	testenv.WantError(t, err, "not the simulated shop")
 }
 
 func TestShopLimits(t *testing.T) {
@@ -275,9 +276,9 @@ func TestShopLimits(t *testing.T) {
 		"Visits": func(s *ShopSettings) { s.Items = 40 }, "Shoppers": func(s *ShopSettings) { s.Shoppers = 5_000_000 },
 	} {
 		_, err := Shop(change).Load()
-		failsWith(t, err, knob, "must be from")
+		testenv.WantError(t, err, knob, "must be from")
 	}
-	tiny := must(smallShop(func(s *ShopSettings) { s.Items, s.Visits, s.Interests, s.Repeats, s.LongTail = 25, 12, 12, 0, 2 }).Load())
+	tiny := testenv.Must(smallShop(func(s *ShopSettings) { s.Items, s.Visits, s.Interests, s.Repeats, s.LongTail = 25, 12, 12, 0, 2 }).Load())
 	same(t, "items of the smallest shop", tiny.Items.Len(), 25)
 }
 

@@ -40,8 +40,8 @@ type fact struct{ name, value string }
 
 // catalogue lists the sources that Open knows by name.
 func catalogue() ([]string, []Source) {
-	return []string{"ml-100k", "ml-1m", "beauty", "lastfm", "yoochoose-100k", "deskdrop", "shop"},
-		[]Source{MovieLens100K(), MovieLens1M(), Beauty(), LastFM(), Yoochoose100K(), Deskdrop(), Shop()}
+	return []string{"ml-100k", "ml-1m", "beauty", "lastfm", "yoochoose-100k", "cml-retailrocket", "deskdrop", "shop"},
+		[]Source{MovieLens100K(), MovieLens1M(), Beauty(), LastFM(), Yoochoose100K(), CMLRetailRocket(), Deskdrop(), Shop()}
 }
 
 // Names lists the data sets that Open knows.
@@ -51,7 +51,11 @@ func Names() []string {
 }
 
 // Open returns the data set with one of the Names, in any letter case, or else the File at that path.
-func Open(nameOrPath string) Source {
+// Options are for a file, so with any of them the name is a path.
+func Open(nameOrPath string, options ...Option) Source {
+	if len(options) > 0 {
+		return File(nameOrPath, options...)
+	}
 	names, sources := catalogue()
 	if at := slices.Index(names, strings.ToLower(nameOrPath)); at >= 0 {
 		return sources[at]
@@ -80,9 +84,12 @@ func (s Source) Simulated() bool {
 	return false
 }
 
-// DefaultSplit is AsSupplied for a data set that comes with a split, and LeaveOneOut otherwise.
+// DefaultSplit is AsSupplied for data that comes with a split, and LeaveOneOut otherwise.
 func (s Source) DefaultSplit() Split {
 	if set, ok := s.origin.(published); ok && set.hasSplit {
+		return AsSupplied{}
+	}
+	if f, ok := s.origin.(file); ok && f.split.Test != "" {
 		return AsSupplied{}
 	}
 	return LeaveOneOut{}
@@ -103,7 +110,7 @@ func (s Source) locate() (located, []store.Part, error) {
 	if err != nil {
 		return located{}, nil, err
 	}
-	parts, roots := slices.Clone(data.inputs), []any{data.code, applyFilters}
+	parts, roots := slices.Clone(data.inputs), []any{data.code, applyFilters, writeStored}
 	for i, f := range s.filters {
 		parts = append(parts, store.Part{Name: fmt.Sprint("filter ", i+1), Value: f.String()})
 		roots = append(roots, f)
@@ -133,17 +140,23 @@ func (s Source) load() (*Log, located, error) {
 	if err != nil {
 		return nil, data, err
 	}
-	l, _, err := store.Value(results, store.Step{Kind: "log", Name: s.Name(), Parts: parts}, func(*store.Work) (*Log, error) {
+	entry, err := results.Get(store.Step{Kind: "log", Name: s.Name(), Parts: parts}, func(w *store.Work) error {
 		l, err := data.read()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		// A log must not be stored under the hash of what its file held a moment ago.
 		if now, err := s.origin.locate(); err != nil || !slices.Equal(now.inputs, data.inputs) {
-			return nil, errors.Join(fmt.Errorf("%s changed while it was being read; try again", s.Name()), err)
+			return errors.Join(fmt.Errorf("%s changed while it was being read; try again", s.Name()), err)
 		}
-		l, _, err = applyFilters(l, s.filters)
-		return l, err
+		if l, _, err = applyFilters(l, s.filters); err != nil {
+			return err
+		}
+		return writeStored(w, l)
 	})
+	if err != nil {
+		return nil, data, err
+	}
+	l, err := readStored(entry)
 	return l, data, err
 }

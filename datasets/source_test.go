@@ -13,12 +13,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/internal/testenv"
 	"github.com/recnb/recnb/plots"
 )
 
 func summary(s Source) map[string]string {
 	facts := map[string]string{}
-	for _, row := range must(s.Figures())[0].(plots.Table).Rows {
+	for _, row := range testenv.Must(s.Figures())[0].(plots.Table).Rows {
 		facts[row[0].String()] = row[1].String()
 	}
 	return facts
@@ -30,25 +31,25 @@ func TestOpen(t *testing.T) {
 	same(t, "knobs", Shop(func(s *ShopSettings) { s.Drift = 0 }).Name(), "Simulated shop (Drift=0)")
 	same(t, "simulated", []bool{Open("Shop").KCore(2).Simulated(), Beauty().Simulated()}, []bool{true, false})
 	_, err := Open("ml100k").Load()
-	failsWith(t, err, append(Names(), "ml100k")...)
+	testenv.WantError(t, err, append(Names(), "ml100k")...)
 	_, err = File("nowhere.csv").Load()
 	same(t, "a missing file is ErrMissing", errors.Is(err, ErrMissing), true)
 	_, err = File(t.TempDir()).Load()
-	failsWith(t, err, "not a plain file")
+	testenv.WantError(t, err, "not a plain file")
 	_, err = Source{}.Load()
-	failsWith(t, err, "empty datasets.Source")
+	testenv.WantError(t, err, "empty datasets.Source")
 }
 
 func TestFileRewrittenWithTheSameSizeAndTimeIsReadAgain(t *testing.T) {
 	t.Setenv("RECNB_STORE", t.TempDir())
 	path := write(t, filepath.Join(t.TempDir(), "log.csv"), "user,item\nu,a\n")
-	written := must(os.Stat(path)).ModTime()
-	same(t, "before", spell(must(File(path).Load())), "u: a")
-	must(fileOf(t, "user,item\nu,a\n").Load())
-	same(t, "logs stored for one content in two places", len(must(must(store.Default()).List())), 1)
+	written := testenv.Must(os.Stat(path)).ModTime()
+	same(t, "before", spell(testenv.Must(File(path).Load())), "u: a")
+	testenv.Must(fileOf(t, "user,item\nu,a\n").Load())
+	same(t, "logs stored for one content in two places", len(testenv.Must(testenv.Must(store.Default()).List())), 1)
 
 	same(t, "setting the time", os.Chtimes(write(t, path, "user,item\nu,b\n"), written, written), nil)
-	same(t, "after", spell(must(File(path).Load())), "u: b")
+	same(t, "after", spell(testenv.Must(File(path).Load())), "u: b")
 }
 
 func TestDifferentSourcesHaveDifferentParts(t *testing.T) {
@@ -62,7 +63,7 @@ func TestDifferentSourcesHaveDifferentParts(t *testing.T) {
 		typed([]string{"a", "b"}), typed([]string{"a b"}), typed([]string{"a"}, []string{"b"}),
 		MovieLens100K(), MovieLens1M(), Beauty(), fileOf(t, "a file that\x00cannot be parsed"),
 	} {
-		key := fmt.Sprint(must(s.Parts()))
+		key := fmt.Sprint(testenv.Must(s.Parts()))
 		if other, found := seen[key]; found {
 			t.Errorf("%s has the parts of %s", s.Name(), other)
 		}
@@ -75,21 +76,21 @@ func TestSourcesAreImmutable(t *testing.T) {
 	base := FromHistories("toy", histories).KCore(1).KCore(1).KCore(1)
 	first, _ := base.KCore(1), base.KCore(9)
 	histories[0][0] = "z"
-	must(first.Load()).Item[0] = 2
-	same(t, "log", spell(must(first.Load())), "1: a b")
+	testenv.Must(first.Load()).Item[0] = 2
+	same(t, "log", spell(testenv.Must(first.Load())), "1: a b")
 }
 
 func TestFilters(t *testing.T) {
 	clicks := File("../testdata/clicks.csv")
-	window := must(clicks.Between(time.Date(2024, 3, 14, 9, 0, 0, 0, time.UTC), time.Date(2024, 3, 26, 8, 0, 0, 0, time.UTC)).Load())
+	window := testenv.Must(clicks.Between(time.Date(2024, 3, 14, 9, 0, 0, 0, time.UTC), time.Date(2024, 3, 26, 8, 0, 0, 0, time.UTC)).Load())
 	same(t, "window", spell(window), "bo: lantern; ann: tent")
 	same(t, "values that remain", window.Context[0].Values.IDs(), []string{"", "北京", "Zürich"})
 
-	films := must(MovieLens100K().Between(time.Unix(880000200, 0), time.Unix(880000201, 0)).Load())
+	films := testenv.Must(MovieLens100K().Between(time.Unix(880000200, 0), time.Unix(880000201, 0)).Load())
 	same(t, "title follows its item", films.Title(1), "The Long Pier (1987)")
 	same(t, "genre follows its item", films.ItemValues("genre", 1), []string{"Western"})
 
-	small, large := must(smallShop().SampleUsers(5, 1).Load()), must(smallShop().SampleUsers(20, 1).Load())
+	small, large := testenv.Must(smallShop().SampleUsers(5, 1).Load()), testenv.Must(smallShop().SampleUsers(20, 1).Load())
 	same(t, "sample sizes", []int{small.Users.Len(), large.Users.Len()}, []int{5, 20})
 	for _, history := range strings.Split(spell(small), "; ") {
 		same(t, "the larger sample has the whole history", slices.Contains(strings.Split(spell(large), "; "), history), true)
@@ -99,7 +100,7 @@ func TestFilters(t *testing.T) {
 		"no times": Beauty().Between(time.Time{}, time.Time{}), "empty id": FromHistories("toy", [][]string{{"a", ""}}),
 	} {
 		_, err := s.Load()
-		failsWith(t, err, want)
+		testenv.WantError(t, err, want)
 	}
 }
 
@@ -134,22 +135,22 @@ func TestSummary(t *testing.T) {
 	source := fileOf(t, "user,item,time\nu,a,10\nu,b,70\nu,b,70\nu,a,75\nv,a,5\n")
 	facts := summary(source)
 	same(t, "counts", []string{facts["Users"], facts["Items"], facts["Events"], facts["Duplicate rows dropped"]}, []string{"2", "2", "4", "1"})
-	figures := must(source.Figures())
+	figures := testenv.Must(source.Figures())
 	same(t, "long tail", figures[1].(plots.Lines).Series[0].Y, []float64{3, 1})
 	same(t, "lengths", figures[2].(plots.Histogram).Values, []float64{3, 1})
 	same(t, "gaps", figures[3].(plots.Histogram).Values, []float64{60, 5})
-	same(t, "figures without times", len(must(Beauty().Figures())), 3)
+	same(t, "figures without times", len(testenv.Must(Beauty().Figures())), 3)
 	same(t, "terms", summary(MovieLens100K())["Terms"], movieLensTerms)
 	same(t, "labelled simulated", strings.HasPrefix(summary(smallShop())["Kind"], "simulated"), true)
 }
 
 func TestGapsAreBetweenOneUsersClicks(t *testing.T) {
 	source := fileOf(t, "user,item,time,label\nu,a,10,1\nu,b,20,0\nu,c,70,1\nu,d,70,1\nv,a,500,1\n")
-	gaps := must(source.Gaps().Figures())[0].(plots.Histogram)
+	gaps := testenv.Must(source.Gaps().Figures())[0].(plots.Histogram)
 	same(t, "gaps", gaps.Values, []float64{60})
 	same(t, "note", gaps.Note, "log.csv. Not drawn: the 50.0% of gaps that are zero")
 	_, err := Beauty().Gaps().Figures()
-	failsWith(t, err, "no times")
+	testenv.WantError(t, err, "no times")
 	_, err = fileOf(t, "user,item,time\nu,a,10\n").Gaps().Figures()
-	failsWith(t, err, "no gaps")
+	testenv.WantError(t, err, "no gaps")
 }

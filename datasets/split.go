@@ -152,7 +152,7 @@ func nearestCut(times []int64, share float64) int {
 	return before
 }
 
-// AsSupplied is the split that came with the data, such as Yoochoose100K's files.
+// AsSupplied is the split that came with the data, such as Yoochoose100K's files or a File's SplitFiles.
 type AsSupplied struct{}
 
 // String names the split.

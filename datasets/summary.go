@@ -131,10 +131,29 @@ func summaryTable(s Source, l *Log, c counts, about []fact) plots.Table {
 	text("User fields", l.UserFields.Names()...)
 	text("Context fields", l.Context.Names()...)
 	text("Read as", l.Reading)
+	if slices.ContainsFunc(l.SetAside, func(s SetAside) bool { return s.Reason != asideDuplicate }) {
+		text("Set aside", strings.Join(asideCounts(l), "; "))
+	}
+	text("Overlap", overlapNote(l)...)
+	text("Notes", strings.Join(l.Notes, "; "))
 	for _, f := range about {
 		text(f.name, f.value)
 	}
 	return table
+}
+
+func asideCounts(l *Log) (counts []string) {
+	for _, s := range l.SetAside {
+		counts = append(counts, fmt.Sprintf("rows set aside from %s: %d (%s)", s.File, len(s.Lines), s.Reason))
+	}
+	return counts
+}
+
+func overlapNote(l *Log) []string {
+	if l.Supplied == nil {
+		return nil
+	}
+	return []string{l.Overlap.String()}
 }
 
 // percent is empty where there is nothing to take a share of.

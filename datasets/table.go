@@ -1,90 +1,182 @@
 package datasets
 
 import (
-	"cmp"
+	"bufio"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/recnb/recnb/datasets/internal/tabular"
 )
 
-var errNotUTF8 = errors.New("the text is not UTF-8; save the file as CSV UTF-8")
+// maxEvents follows from the 32 bits that number them.
+const maxEvents = math.MaxInt32
 
 // table gathers rows in file order and turns them into a Log. Every reader fills one.
 type table struct {
-	header  []string
-	roles   []role         // by column
-	columns [roleCount]int // by role; -1 for none
-	reading string
+	grid
+	casting
+	fileName string
+	chosen   Columns
+	format   format
+	millisAt int // the column of format.millis, or -1
 
 	user, item, session, behaviour column
-	context                        []column // by column
+	fields                         []column // by column
 	times                          timeColumn
 	positions                      []int64
-	log                            Log // Label, Rating and Supplied grow in place
+	unread                         []int32 // a checksum of each row's ignored cells, which tells duplicates from repeats
+	log                            Log     // Label, Rating, Supplied, Reading and Notes grow in place
+
+	runs      []lineRun
+	shortLine int // a row that lacks cells, and is excused if it is the last
+	shortErr  error
 }
 
-// setHeader gives the columns their roles. A later file must have the first one's header.
-func (t *table) setHeader(header []string) error {
-	header = slices.Clone(header)
-	for i, name := range header {
-		header[i] = strings.TrimSpace(name)
-	}
-	for header[len(header)-1] == "" {
-		header = header[:len(header)-1]
-	}
-	if t.header != nil && !slices.Equal(header, t.header) {
-		return fmt.Errorf("column 1: the header is not %q, as in the file before", t.header)
-	}
-	if t.header != nil {
-		return nil
-	}
-	t.header, t.columns = header, findRoles(header)
-	t.roles, t.context = make([]role, len(header)), make([]column, len(header))
-	for i, name := range header {
-		if !utf8.ValidString(name) {
-			return fmt.Errorf("column %d: %w", i+1, errNotUTF8)
+// lineRun starts a stretch of rows that lie on consecutive lines.
+type lineRun struct {
+	row, line int
+	file      string
+}
+
+func (t *table) rows() int { return len(t.user.codes) }
+
+// read fills the table from a file in any of File's formats.
+func (t *table) read(in input) error {
+	t.fileName = in.name()
+	sink := tabular.Sink{IsHeader: t.isHeader, Title: t.addTitle, Header: t.setHeader, Row: t.addRow}
+	err := in.decode(sink, func(text *bufio.Reader, head []string) error {
+		if known := formatOfFirstLine(t.fileName, strings.TrimSpace(head[0])); known.name != "" {
+			return t.readHeaderless(text, known)
 		}
-		first := slices.IndexFunc(header, func(other string) bool { return strings.EqualFold(other, name) })
-		if first < i && name != "" {
-			return fmt.Errorf("column %d: %q is the name of column %d too; rename one", i+1, name, first+1)
+		if layout, ok := findLayout(head, t.isHeader); ok {
+			return layout.read(text, sink)
 		}
-	}
-	var taken []string
-	for r, at := range t.columns {
-		if at >= 0 {
-			t.roles[at] = role(r)
-			taken = append(taken, fmt.Sprintf("%v: %s", role(r), header[at]))
+		if named := t.chosen.namedRoles(); named != nil {
+			return fmt.Errorf("there is no header, so no column %q", named[0].name)
 		}
+		return t.readHistories(text)
+	})
+	if err != nil {
+		return err
 	}
-	t.reading = strings.Join(taken, ", ")
+	if err := t.check(); err != nil {
+		return fmt.Errorf("%v: %w", in, err)
+	}
 	return nil
 }
 
-// addRow adds one event. It passes over an empty row, and a repeated header as in joined files.
+func (t *table) readHeaderless(text *bufio.Reader, known format) error {
+	t.format = known
+	if err := t.setHeader(0, known.header); err != nil {
+		return err
+	}
+	return eachRow(text, known.separator, t.addRow)
+}
+
+// castHeader returns a header's format and roles. What the user chose comes before what the format says.
+func (t *table) castHeader(header columnNames) (format, casting) {
+	known := t.format
+	if known.name == "" {
+		known = formatOfHeader(t.fileName, header)
+	}
+	return known, cast(header, append(t.chosen.namedRoles(), known.columns.namedRoles()...))
+}
+
+func (t *table) isHeader(cells []string) bool {
+	_, c := t.castHeader(namesOf(cells))
+	return c.has(asUser) && c.has(asItem)
+}
+
+// setHeader gives the columns their roles.
+func (t *table) setHeader(line int, names []string) error {
+	if err := t.takeHeader(line, names); errors.Is(err, errNotUTF8) || err != nil && t.isHeader(names) {
+		return err
+	}
+	header := namesOf(t.header)
+	if t.format, t.casting = t.castHeader(header); !t.has(asUser) || !t.has(asItem) {
+		return errors.Join(t.checkChosen(header), fmt.Errorf("no header names both a user and an item column (the best is %.200q); "+
+			"add one such as user,item,time, or name the columns with datasets.Columns", strings.Join(names, ",")))
+	}
+	if err := t.checkChosen(header); err != nil {
+		return err
+	}
+	if t.has(asTime) && t.has(asPosition) {
+		return errors.New("a log is ordered by a time or by an order column; name only one of them")
+	}
+	for at, r := range t.roles {
+		if r == asOther && t.format.onlyNamed {
+			t.roles[at] = asIgnored
+		}
+	}
+	t.fields, t.millisAt = make([]column, len(t.header)), header.find(t.format.millis)
+	t.log.Reading = t.describe(t.header)
+	return nil
+}
+
+// checkChosen refuses a Columns that names a column twice, or one that the events' file lacks.
+func (t *table) checkChosen(header columnNames) error {
+	for _, n := range t.chosen.namedRoles() {
+		switch at := header.find(n.name); {
+		case at < 0 && t.file == eventsFile:
+			return fmt.Errorf("there is no column %q (%v); the header has %.40q", n.name, n.role, t.header)
+		case at >= 0 && t.roles[at] != n.role:
+			return fmt.Errorf("the column %q is named twice, as %q and as %q", n.name, t.roles[at], n.role)
+		}
+	}
+	return nil
+}
+
+// addRow adds one event.
 func (t *table) addRow(line int, row []string) error {
-	filled := 0 // the length without empty cells at the end
-	for i, cell := range row {
-		if row[i] = strings.TrimSpace(cell); row[i] != "" {
-			filled = i + 1
-		}
+	if t.shortErr != nil {
+		return t.shortErr
 	}
-	switch {
-	case filled == 0 || slices.Equal(row[:filled], t.header):
+	ok, err := t.admit(line, row)
+	if err != nil && t.format.oftenCut && len(row) < len(t.header) {
+		t.shortLine, t.shortErr = line, err
 		return nil
-	case len(row) < len(t.header) || filled > len(t.header):
-		return t.cellError(line, min(len(row), len(t.header)),
-			fmt.Errorf("the row has %d cells and the header has %d", len(row), len(t.header)))
 	}
-	for at := range t.header {
-		if err := t.addCell(line, row, at); err != nil {
-			return t.cellError(line, at, err)
+	if !ok || t.outOfPeriod(line, row) {
+		return err
+	}
+	if t.rows() == maxEvents {
+		return fmt.Errorf("line %d: there are more than %d events", line, maxEvents)
+	}
+	if last := len(t.runs) - 1; last < 0 || line-t.runs[last].line != t.rows()-t.runs[last].row {
+		t.runs = append(t.runs, lineRun{t.rows(), line, t.file})
+	}
+	var unread uint32
+	ignores := false
+	for at, r := range t.roles {
+		if r == asIgnored {
+			unread, ignores = crc32.Update(unread, crc32.IEEETable, []byte(row[at]+"\n")), true
+		} else if err := t.addCell(line, row, at); err != nil {
+			return cellError(t.header, line, at, err)
 		}
+	}
+	if ignores {
+		t.unread = append(t.unread, int32(unread))
 	}
 	return nil
+}
+
+// outOfPeriod sets a row aside if its time lies outside the period that the format's makers state.
+func (t *table) outOfPeriod(line int, row []string) bool {
+	from, to := t.format.from, t.format.to
+	if to.IsZero() || !t.has(asTime) {
+		return false
+	}
+	seconds, err := strconv.ParseInt(row[t.columns[asTime]], 10, 64)
+	if err != nil || seconds >= from.Unix() && seconds < to.Unix() {
+		return false
+	}
+	t.setAside(line, "time outside the data set's period, "+from.Format("2006-01-02")+" to "+to.AddDate(0, 0, -1).Format("2006-01-02 (MST)"))
+	return true
 }
 
 func (t *table) addCell(line int, row []string, at int) error {
@@ -97,12 +189,12 @@ func (t *table) addCell(line int, row []string, at int) error {
 	case asSession:
 		return addText(&t.session, cell)
 	case asBehaviour:
+		if len(cell) == 1 && int(cell[0]-'0') < len(t.format.behaviours) {
+			cell = t.format.behaviours[cell[0]-'0']
+		}
 		return addText(&t.behaviour, cell)
 	case asTime:
-		if date := t.columns[asDate]; date >= 0 && isTimeOfDay(cell) {
-			cell = row[date] + " " + cell
-		}
-		return t.times.add(line, cell)
+		return t.addTime(line, row, cell)
 	case asPosition:
 		position, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64)
 		t.positions = append(t.positions, position)
@@ -115,147 +207,47 @@ func (t *table) addCell(line int, row []string, at int) error {
 		rating, ok := parseRating(cell)
 		t.log.Rating = append(t.log.Rating, rating)
 		return unless(ok, cell, "a number")
-	default:
+	case asOther:
 		// Passing over the events' times would put histories in the wrong order without a sign.
-		first := len(t.context[at].codes) == 0
-		if first && t.columns[asTime] < 0 && t.columns[asPosition] < 0 && looksLikeTime(t.header[at], cell) {
-			return fmt.Errorf(`%q looks like a time; name the column "time" if it says when the event happened, or else remove it`, cell)
+		first := cell != "" && len(t.fields[at].ids) == 0
+		if first && !t.has(asTime) && !t.has(asPosition) && looksLikeTime(t.header[at], cell) {
+			return fmt.Errorf(`%q looks like a time; name the column "time" if it says when the event happened, `+
+				"or else remove it or list it in datasets.Columns", cell)
 		}
-		return addText(&t.context[at], cell)
 	}
+	return addText(&t.fields[at], cell)
 }
 
-func unless(ok bool, cell, expected string) error {
-	if ok {
-		return nil
+func (t *table) addTime(line int, row []string, cell string) error {
+	if t.has(asDate) && isTimeOfDay(cell) {
+		cell = strings.TrimSpace(row[t.columns[asDate]]) + " " + cell
 	}
-	return fmt.Errorf("%.80q is not %s", cell, expected)
-}
-
-func addID(c *column, cell string) error {
-	if cell == "" {
-		return errors.New("the id is empty")
+	if day := len(cell) - 2; t.format.year != "" && (day == 1 || day == 2) {
+		cell = t.format.year + "-" + cell[:day] + "-" + cell[day:]
 	}
-	return addText(c, cell)
-}
-
-func addText(c *column, cell string) error {
-	if c.add(cell) && !utf8.ValidString(cell) {
-		return errNotUTF8
+	if err := t.times.add(line, cell); err != nil || t.millisAt < 0 {
+		return err
 	}
-	return nil
-}
-
-func parseLabel(cell string) (label, ok bool) {
-	switch strings.ToLower(cell) {
-	case "1", "1.0", "true", "yes":
-		return true, true
-	case "0", "0.0", "-1", "false", "no":
-		return false, true
-	}
-	return false, false
-}
-
-// parseRating takes a decimal comma too, except where it could separate thousands.
-func parseRating(cell string) (rating float32, ok bool) {
-	if cell == "" || cell == "NA" {
-		return float32(math.NaN()), true
-	}
-	if whole, fraction, found := strings.Cut(cell, ","); found && len(fraction) != 3 {
-		cell = whole + "." + fraction
-	}
-	value, err := strconv.ParseFloat(cell, 32)
-	return float32(value), err == nil && !math.IsInf(value, 0)
-}
-
-func (t *table) cellError(line, at int, err error) error {
-	if at < len(t.header) && t.header[at] != "" {
-		return fmt.Errorf("line %d, column %d (%s): %w", line, at+1, t.header[at], err)
-	}
-	return fmt.Errorf("line %d, column %d: %w", line, at+1, err)
+	millis, err := strconv.ParseUint(row[t.millisAt], 10, 40)
+	t.times.delayLast(int64(millis) * 1000)
+	return unless(err == nil, row[t.millisAt], "a count of milliseconds, as "+t.format.millis+" must be")
 }
 
 // check reports what only the whole of a file shows.
 func (t *table) check() error {
-	if len(t.user.codes) == 0 {
+	if t.rows() == 0 {
 		return errors.New("there are no events")
 	}
+	if t.shortErr != nil {
+		t.setAside(t.shortLine, "the last line is cut off")
+	}
 	if line, err := t.times.settle(); err != nil {
-		return t.cellError(line, t.columns[asTime], err)
+		return cellError(t.header, line, t.columns[asTime], err)
+	}
+	// Such numbers are clock times like 1830, or durations, and would order the events without regard to their dates.
+	if t.times.notation == unixSeconds && t.has(asDate) && !t.named[asTime] && slices.Max(t.times.micros) < 1e8*1e6 {
+		return cellError(t.header, t.times.firstLine, t.columns[asTime], fmt.Errorf("these are neither Unix times nor times of day such as 18:30; "+
+			"name this column or %q as the Time of datasets.Columns", t.header[t.columns[asDate]]))
 	}
 	return nil
-}
-
-// finish sorts the rows into a Log, without exact duplicates.
-func (t *table) finish() (*Log, error) {
-	l := &t.log
-	l.Reading = t.reading
-	l.Users, l.User = t.user.finish()
-	l.Items, l.Item = t.item.finish()
-	l.Sessions, l.Session = t.session.finish()
-	l.Behaviours, l.Behaviour = t.behaviour.finish()
-	for at := range t.context {
-		if c := &t.context[at]; c.codes != nil {
-			l.Context = append(l.Context, c.field(cmp.Or(t.header[at], fmt.Sprint("column ", at+1))))
-		}
-	}
-	// Two equal rows are certainly one event only if they name one moment. On one day, they may be two.
-	key, certain := t.positions, t.positions != nil
-	if micros := t.times.micros; micros != nil {
-		key, l.Time = micros, make([]int64, len(micros))
-		for i, at := range micros {
-			l.Time[i] = at / 1000
-			certain = certain || at%(dayMillis*1000) != 0
-		}
-	}
-	order := historyOrder(l, key)
-	if certain {
-		order = withoutDuplicates(l, key, order)
-		l.Duplicates = l.Len() - len(order)
-	}
-	for i := 1; t.positions != nil && i < len(order); i++ {
-		if a, b := order[i-1], order[i]; l.User[a] == l.User[b] && key[a] == key[b] {
-			return nil, fmt.Errorf("column %d (%s): user %q has two events at %d, so the column does not order histories; "+
-				"rename it to keep the file's order", t.columns[asPosition]+1, t.header[t.columns[asPosition]], l.Users.ID(l.User[a]), key[a])
-		}
-	}
-	return pickEvents(l, order), nil
-}
-
-// withoutDuplicates drops from sorted rows each one that equals an earlier one in every column.
-func withoutDuplicates(l *Log, key []int64, order []int32) []int32 {
-	columns := [][]int32{l.Item, l.Behaviour, l.Session}
-	for _, f := range l.Context {
-		columns = append(columns, f.Codes)
-	}
-	compare := func(a, b int32) int {
-		for _, c := range columns {
-			if c != nil && c[a] != c[b] {
-				return cmp.Compare(c[a], c[b])
-			}
-		}
-		switch {
-		case l.Label != nil && l.Label[a] && !l.Label[b]:
-			return 1
-		case l.Label != nil && l.Label[b] && !l.Label[a]:
-			return -1
-		case l.Rating != nil:
-			return cmp.Compare(l.Rating[a], l.Rating[b])
-		}
-		return 0
-	}
-	duplicate := make([]bool, len(order))
-	var tied []int32
-	for from := 0; from < len(order); from += len(tied) {
-		first, to := order[from], from+1
-		for to < len(order) && l.User[order[to]] == l.User[first] && key[order[to]] == key[first] {
-			to++
-		}
-		tied = append(tied[:0], order[from:to]...)
-		slices.SortStableFunc(tied, compare)
-		for i := 1; i < len(tied); i++ {
-			duplicate[tied[i]] = compare(tied[i-1], tied[i]) == 0
-		}
-	}
-	return slices.DeleteFunc(order, func(row int32) bool { return duplicate[row] })
 }

@@ -67,6 +67,13 @@ func (c *timeColumn) add(line int, cell string) error {
 	return nil
 }
 
+// delayLast moves the latest row's time on.
+func (c *timeColumn) delayLast(micros int64) {
+	if c.micros[len(c.micros)-1] += micros; c.swapped != nil {
+		c.swapped[len(c.swapped)-1] += micros
+	}
+}
+
 // settle chooses between day and month first, or returns the line of a time that stays ambiguous.
 func (c *timeColumn) settle() (line int, err error) {
 	// Spreadsheets count days from 1900, so these are the years 1982 to 2064.
@@ -75,7 +82,7 @@ func (c *timeColumn) settle() (line int, err error) {
 	}
 	if c.doubtLine != 0 && !c.dayFirst && !c.monthFirst {
 		return c.doubtLine, fmt.Errorf("the date %q is ambiguous: no row shows whether the day or the month comes first; "+
-			"write dates as 2024-01-31", c.doubtCell)
+			"write dates as 2024-01-31, or give the order as datasets.DayFirst or MonthFirst", c.doubtCell)
 	}
 	if c.doubtLine != 0 && c.monthFirst {
 		c.micros = c.swapped
@@ -121,7 +128,7 @@ func parseNumericTime(cell string, sofar notation) (micros int64, written notati
 }
 
 var dayAndMonth = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d\d?)([-/.])(\d\d?)[-/.](\d{4})(\D.*)?$`)
+	return regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})(\D.*)?$`)
 })
 
 // parseCalendar reads a date, with or without a time of day, once with the day
@@ -135,7 +142,7 @@ func (c *timeColumn) parseCalendar(cell string) (dayFirst, monthFirst int64, err
 		at, ok := c.parseLayouts(cell)
 		return at, at, unreadable(ok, cell)
 	}
-	first, mark, second, year, rest := parts[1], parts[2], parts[3], parts[4], parts[5]
+	first, second, year, rest := parts[1], parts[2], parts[3], parts[4]
 	// An impossible month is not tried, as a failure goes through every layout.
 	parse := func(month, day string) (int64, bool) {
 		if n, _ := strconv.Atoi(month); n > 12 {
@@ -145,7 +152,6 @@ func (c *timeColumn) parseCalendar(cell string) (dayFirst, monthFirst int64, err
 	}
 	dayFirst, dayOK := parse(second, first)
 	monthFirst, monthOK := parse(first, second)
-	monthOK = monthOK && mark != "." // dates with dots put the day first
 	switch {
 	case dayOK && !monthOK:
 		c.dayFirst, monthFirst = true, dayFirst
@@ -153,7 +159,7 @@ func (c *timeColumn) parseCalendar(cell string) (dayFirst, monthFirst int64, err
 		c.monthFirst, dayFirst = true, monthFirst
 	}
 	if c.dayFirst && c.monthFirst {
-		return 0, 0, fmt.Errorf("%q has day and month in the other order than an earlier row; write dates as 2024-01-31", cell)
+		return 0, 0, fmt.Errorf("%q has day and month in the other order than an earlier row or the option says; write dates as 2024-01-31", cell)
 	}
 	return dayFirst, monthFirst, unreadable(dayOK || monthOK, cell)
 }

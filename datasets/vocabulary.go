@@ -102,6 +102,21 @@ func (c *column) add(id string) (isNew bool) {
 	return isNew
 }
 
+func (c *column) has(id string) bool { return c.known[id] != 0 }
+
+// id returns the text of a code.
+func (c *column) id(code int32) string { return Vocabulary{c.ids}.ID(code) }
+
+// extend appends the values of another column, or so many empty ones if that has none. A column without rows stays so.
+func (c *column) extend(other column, rows int) {
+	if c.codes == nil {
+		return
+	}
+	for _, code := range padded(other.codes, rows, 0) {
+		c.add(other.id(code))
+	}
+}
+
 // finish returns the column's vocabulary and its codes in that vocabulary.
 func (c *column) finish() (Vocabulary, []int32) {
 	v, _ := compact(c.ids, c.codes)

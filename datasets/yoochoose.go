@@ -4,17 +4,12 @@ import "fmt"
 
 // readYoochoose reads the training and the test file, and sets the last day of training aside for validation.
 func readYoochoose(paths []string) (*Log, error) {
-	var t table
-	for i, part := range []Part{Train, Test} {
-		if err := t.readFile(paths[i]); err != nil {
-			return nil, err
-		}
-		if len(t.times.micros) != len(t.user.codes) {
-			return nil, fmt.Errorf("%s: there is no time column", paths[i])
-		}
-		for len(t.log.Supplied) < len(t.user.codes) {
-			t.log.Supplied = append(t.log.Supplied, part)
-		}
+	t, _, err := readSplit(paths[0], fileOptions{split: SplitFiles{Test: paths[1]}})
+	if err != nil {
+		return nil, err
+	}
+	if t.times.micros == nil {
+		return nil, fmt.Errorf("%s: there is no time column", paths[0])
 	}
 	l, err := t.finish()
 	if err != nil {

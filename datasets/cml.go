@@ -1,0 +1,51 @@
+package datasets
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// readCML reads a matrix of users by items for each of view, cart and buy, whose values are Unix times, and then the
+// matrix of test purchases, which has no times.
+func readCML(paths []string) (*Log, error) {
+	train, test := table{file: eventsFile}, table{file: Test.String()}
+	for i, behaviour := range []string{"view", "cart", "buy"} {
+		if err := train.addMatrix(paths[i], behaviour, "user", "item", "behaviour", "time"); err != nil {
+			return nil, err
+		}
+	}
+	if err := test.addMatrix(paths[3], "buy", "user", "item", "behaviour"); err != nil {
+		return nil, err
+	}
+	if err := train.join(&test, Test); err != nil {
+		return nil, err
+	}
+	l, err := train.finish()
+	if err != nil {
+		return nil, err
+	}
+	validateOnNewest(l)
+	return l, nil
+}
+
+// addMatrix adds each entry as a row of its user, item, behaviour and value, or as many of these as the header names.
+func (t *table) addMatrix(path, behaviour string, header ...string) error {
+	if t.header == nil {
+		if err := t.setHeader(0, header); err != nil {
+			return err
+		}
+	}
+	return input{path: path}.withBytes(func(c content) error {
+		entries, err := readSparse(c)
+		if err != nil {
+			return err
+		}
+		spell := func(n int64) string { return strconv.FormatInt(n, 10) }
+		for i, e := range entries {
+			if err := t.addRow(i+1, []string{spell(e.row), spell(e.column), behaviour, spell(e.value)}[:len(header)]); err != nil {
+				return fmt.Errorf("with each entry as a line, %w", err)
+			}
+		}
+		return t.check()
+	})
+}
