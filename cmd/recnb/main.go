@@ -33,6 +33,7 @@ func rootCommand() *cobra.Command {
 		labCommand(),
 		doctorCommand(),
 		runCommand(),
+		describeCommand(),
 		trainCommand(),
 		ablateCommand(),
 		storeCommand(),

@@ -1,0 +1,244 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recnb/recnb/datasets"
+	_ "github.com/recnb/recnb/datasets/parquet" // every command reads every format
+	_ "github.com/recnb/recnb/datasets/xlsx"
+)
+
+// fileFlags are the options of datasets.File as flags.
+type fileFlags struct {
+	columns              datasets.Columns
+	dayFirst, monthFirst bool
+	users, items         string
+	split                datasets.SplitFiles
+	candidates           string
+}
+
+func (f *fileFlags) addFlags(cmd *cobra.Command) {
+	flags, c := cmd.Flags(), &f.columns
+	for role, column := range f.roles() {
+		flags.StringVar(column, role+"-column", "", "the `name` of the "+role+" column")
+	}
+	flags.StringSliceVar(&c.Context, "context-columns", nil, "`names` of columns that are context, whatever they look like")
+	flags.StringSliceVar(&c.Ignore, "ignore-columns", nil, "`names` of columns to leave out")
+	flags.BoolVar(&f.dayFirst, "day-first", false, "read 01/02/2024 as 1 February")
+	flags.BoolVar(&f.monthFirst, "month-first", false, "read 01/02/2024 as 2 January")
+	flags.StringVar(&f.users, "user-table", "", "a `file` of user attributes")
+	flags.StringVar(&f.items, "item-table", "", "a `file` of item attributes")
+	flags.StringVar(&f.split.Valid, "valid-file", "", "a `file` of validation events")
+	flags.StringVar(&f.split.Test, "test-file", "", "a `file` of test events")
+	flags.StringVar(&f.candidates, "candidate-file", "", "a `file` of each user's candidates")
+	cmd.MarkFlagsMutuallyExclusive("day-first", "month-first")
+}
+
+func (f *fileFlags) roles() map[string]*string {
+	c := &f.columns
+	return map[string]*string{"user": &c.User, "item": &c.Item, "time": &c.Time, "order": &c.Order,
+		"session": &c.Session, "behaviour": &c.Behaviour, "label": &c.Label, "rating": &c.Rating}
+}
+
+func (f *fileFlags) options() (options []datasets.Option) {
+	add := func(given bool, option datasets.Option) {
+		if given {
+			options = append(options, option)
+		}
+	}
+	named := slices.ContainsFunc(slices.Collect(maps.Values(f.roles())), func(name *string) bool { return *name != "" })
+	add(named || f.columns.Context != nil || f.columns.Ignore != nil, f.columns)
+	add(f.dayFirst, datasets.DayFirst)
+	add(f.monthFirst, datasets.MonthFirst)
+	add(f.users != "", datasets.UserTable{Path: f.users})
+	add(f.items != "", datasets.ItemTable{Path: f.items})
+	add(f.split != datasets.SplitFiles{}, f.split)
+	add(f.candidates != "", datasets.CandidateFile(f.candidates))
+	return options
+}
+
+// description is what describe prints.
+type description struct {
+	Name       string             `json:"name"`
+	Rows       int                `json:"rows"` // the events, and the rows of their files that were set aside
+	Events     int                `json:"events"`
+	Users      int                `json:"users"`
+	Items      int                `json:"items"`
+	Sessions   int                `json:"sessions,omitempty"`
+	Clicks     *int               `json:"clicks,omitempty"`
+	Behaviours map[string]int     `json:"behaviours"`
+	From       time.Time          `json:"from,omitzero"`
+	To         time.Time          `json:"to,omitzero"`
+	Fields     []fieldDescription `json:"fields"`
+	Parts      map[string]int     `json:"parts,omitempty"`
+	Overlap    *overlap           `json:"overlap,omitempty"`
+	Candidates int                `json:"candidates,omitempty"`
+	Reading    string             `json:"reading"`
+	Notes      []string           `json:"notes,omitempty"`
+	SetAside   []setAside         `json:"set_aside"`
+}
+
+type fieldDescription struct {
+	Name   string `json:"name"`
+	Of     string `json:"of"`
+	Values int    `json:"values"`
+	Ahead  bool   `json:"ahead,omitempty"`
+}
+
+type overlap struct {
+	Events   int `json:"events"`
+	Pairs    int `json:"pairs"`
+	Early    int `json:"early"`
+	NewUsers int `json:"new_users"`
+	NewItems int `json:"new_items"`
+}
+
+type setAside struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+	Lines  []int  `json:"lines"`
+}
+
+func describeLog(name string, l *datasets.Log) description {
+	d := description{
+		Name: name, Rows: l.Len(), Events: l.Len(), Users: l.Users.Len(), Items: l.Items.Len(), Sessions: l.Sessions.Len(),
+		Behaviours: countBy(l.Behaviour, l.Behaviours.ID), Parts: countBy(l.Supplied, datasets.Part.String),
+		Fields:  slices.Concat(describeFields("user", l.UserFields), describeFields("item", l.ItemFields), describeFields("event", l.Context)),
+		Reading: l.Reading, Notes: l.Notes, SetAside: []setAside{},
+	}
+	if d.Fields == nil {
+		d.Fields = []fieldDescription{}
+	}
+	if l.Time != nil {
+		d.From, d.To = time.UnixMilli(slices.Min(l.Time)).UTC(), time.UnixMilli(slices.Max(l.Time)).UTC()
+	}
+	if l.Label != nil {
+		d.Clicks = new(len(slices.DeleteFunc(slices.Clone(l.Label), func(clicked bool) bool { return !clicked })))
+	}
+	if l.Supplied != nil {
+		d.Overlap = new(overlap(l.Overlap))
+	}
+	for _, list := range l.Candidates {
+		d.Candidates += len(list)
+	}
+	for _, s := range l.SetAside {
+		if d.SetAside = append(d.SetAside, setAside(s)); !strings.HasSuffix(s.File, " table") {
+			d.Rows += len(s.Lines)
+		}
+	}
+	return d
+}
+
+// countBy counts codes by their names, and leaves out the one without a name.
+func countBy[Code comparable](codes []Code, name func(Code) string) map[string]int {
+	counts := map[string]int{}
+	for _, code := range codes {
+		counts[name(code)]++
+	}
+	delete(counts, "")
+	return counts
+}
+
+func describeFields(of string, fields datasets.Fields) (described []fieldDescription) {
+	for _, f := range fields {
+		described = append(described, fieldDescription{f.Name, of, f.Values.Len(), f.Ahead})
+	}
+	return described
+}
+
+func (d description) print(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	line := func(shown bool, name, format string, values ...any) {
+		if shown {
+			_, _ = fmt.Fprintf(w, name+"\t"+format+"\n", values...) // Flush reports a failure
+		}
+	}
+	line(true, "data", "%s", d.Name)
+	line(d.Rows != d.Events, "rows", "%d", d.Rows)
+	line(true, "events", "%d", d.Events)
+	line(true, "users", "%d", d.Users)
+	line(true, "items", "%d", d.Items)
+	line(d.Sessions > 0, "sessions", "%d", d.Sessions)
+	if d.Clicks != nil {
+		line(true, "clicks", "%d", *d.Clicks)
+	}
+	line(len(d.Behaviours) > 0, "behaviours", "%s", spellCounts(d.Behaviours))
+	line(d.From.IsZero(), "times", "none")
+	line(!d.From.IsZero(), "times", "%s to %s UTC", d.From.Format(time.DateTime), d.To.Format(time.DateTime))
+	for _, f := range d.Fields {
+		line(!f.Ahead, f.Of+" field", "%s (%d values)", f.Name, f.Values)
+		line(f.Ahead, f.Of+" field", "%s (%d values, known ahead)", f.Name, f.Values)
+	}
+	if d.Overlap != nil {
+		line(true, "split", "%s", spellCounts(d.Parts))
+		line(true, "overlap", "%v", datasets.Overlap(*d.Overlap))
+	}
+	line(d.Candidates > 0, "candidates", "%d", d.Candidates)
+	line(d.Reading != "", "columns", "%s", d.Reading)
+	for _, note := range d.Notes {
+		line(true, "note", "%s", note)
+	}
+	line(len(d.SetAside) == 0, "set aside", "nothing")
+	for _, s := range d.SetAside {
+		line(true, "set aside", "%d from %s (%s): line %s", len(s.Lines), s.File, s.Reason, spellRanges(s.Lines))
+	}
+	return w.Flush()
+}
+
+func spellCounts(counts map[string]int) string {
+	var spelled []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		spelled = append(spelled, fmt.Sprint(name, " ", counts[name]))
+	}
+	return strings.Join(spelled, ", ")
+}
+
+// spellRanges writes ascending numbers as "3, 7-9".
+func spellRanges(numbers []int) string {
+	var ranges []string
+	for from, to := 0, 0; from < len(numbers); from = to + 1 {
+		for to = from; to+1 < len(numbers) && numbers[to+1] == numbers[to]+1; {
+			to++
+		}
+		if ranges = append(ranges, fmt.Sprint(numbers[from])); to > from {
+			ranges[len(ranges)-1] += fmt.Sprint("-", numbers[to])
+		}
+	}
+	return strings.Join(ranges, ", ")
+}
+
+func describeCommand() *cobra.Command {
+	var (
+		file   fileFlags
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "describe NAME|FILE",
+		Short: "Show how a log is read: counts, times, fields, and every row set aside",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			source := datasets.Open(args[0], file.options()...)
+			l, err := source.Load()
+			if err != nil {
+				return err
+			}
+			d := describeLog(source.Name(), l)
+			if asJSON {
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(d)
+			}
+			return d.print(cmd.OutOrStdout())
+		},
+	}
+	file.addFlags(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the description as one JSON object")
+	return cmd
+}
