@@ -79,19 +79,21 @@ func (l layout) read(text *bufio.Reader, sink tabular.Sink) error {
 	if err := sink.Header(l.line, l.header); err != nil {
 		return err
 	}
-	rows, line := newCSVReader(limited, l.separator), l.line
-	for {
-		rowBytes = 0
-		row, err := rows.Read()
-		if err != nil {
-			return l.explain(err, line+1, len(row))
+	return splitAhead(func(take rowFunc) error {
+		rows, line := newCSVReader(limited, l.separator), l.line
+		for {
+			rowBytes = 0
+			row, err := rows.Read()
+			if err != nil {
+				return l.explain(err, line+1, len(row))
+			}
+			line, _ = rows.FieldPos(0)
+			line += l.line
+			if err := take(line, row); err != nil {
+				return err
+			}
 		}
-		line, _ = rows.FieldPos(0)
-		line += l.line
-		if err := sink.Row(line, row); err != nil {
-			return err
-		}
-	}
+	}, sink.Row)
 }
 
 // explain places the error that ended the rows, of which the last had so many good cells. The text's end is none.

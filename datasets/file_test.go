@@ -262,6 +262,24 @@ func TestOddCellFarIntoTheFile(t *testing.T) {
 	testenv.WantError(t, err, "line 100002, column 2 (item)", "not UTF-8")
 }
 
+func TestFirstErrorWinsInALongFile(t *testing.T) {
+	good := strings.Repeat("u,a\n", batchSize)
+	_, err := fileOf(t, "user,item\n"+good+"u,\n"+good+good+"u,\"a").Load()
+	testenv.WantError(t, err, fmt.Sprint("line ", batchSize+2, ", column 2"), "empty")
+}
+
+func TestColumnKeepsNumbersApart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var c column
+		ids := rapid.SliceOfN(rapid.StringMatching(`[01/:]{0,3}`), 30, 100).Draw(t, "ids")
+		for i, id := range ids {
+			same(t, "new", c.add(id), id != "" && !slices.Contains(ids[:i], id))
+		}
+		v, codes := c.finish()
+		same(t, "ids", pick(v.IDs(), codes), ids)
+	})
+}
+
 func TestLimits(t *testing.T) {
 	for want, text := range map[string]string{
 		"line 3: the row is longer than 4 MiB": "user,item\nu,a\nu,\"" + strings.Repeat("a\n", maxRowBytes),

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // finish sorts the rows into a Log, without exact duplicates. It uses the table up.
 func (t *table) finish() (*Log, error) {
 	l := &t.log
-	l.Users, l.User = t.user.finish()
-	l.Items, l.Item = t.item.finish()
-	l.Sessions, l.Session = t.session.finish()
-	l.Behaviours, l.Behaviour = t.behaviour.finish()
+	var columns sync.WaitGroup
+	columns.Go(func() { l.Users, l.User = t.user.finish() })
+	columns.Go(func() { l.Items, l.Item = t.item.finish() })
+	columns.Go(func() { l.Sessions, l.Session = t.session.finish() })
+	columns.Go(func() { l.Behaviours, l.Behaviour = t.behaviour.finish() })
+	columns.Wait()
 	for at, r := range t.roles {
 		if r.isField() {
 			l.Context = append(l.Context, t.fields[at].field(t.fieldName(at)))
@@ -73,7 +76,9 @@ func (t *table) withoutDuplicates(key []int64, order []int32) []int32 {
 		for to < len(order) && key[order[to]] == key[first] && l.User[order[to]] == l.User[first] {
 			to++
 		}
-		tied = append(tied[:0], order[from:to]...)
+		if tied = append(tied[:0], order[from:to]...); len(tied) == 1 {
+			continue
+		}
 		slices.SortStableFunc(tied, t.compareTied)
 		for i := 1; i < len(tied); i++ {
 			if t.compareTied(tied[i-1], tied[i]) == 0 {
@@ -130,6 +135,10 @@ func (t *table) notes() (notes []string) {
 	}
 	if t.format.millis != "" {
 		notes = append(notes, t.format.millis+" is added to the time as milliseconds")
+	}
+	if t.strays > 0 {
+		notes = append(notes, fmt.Sprintf("%d times lie outside the data set's period, %s to %s, and are kept; Between leaves them out",
+			t.strays, t.format.from.Format("2006-01-02"), t.format.to.AddDate(0, 0, -1).Format("2006-01-02 (MST)")))
 	}
 	if t.header != nil && !t.has(asTime) && !t.has(asPosition) {
 		notes = append(notes, "no column gives times, so events keep the file's order")

@@ -25,7 +25,7 @@ type format struct {
 	behaviours []string  // by their codes, from 0
 	year       string    // of times written MMDD
 	millis     string    // a column of milliseconds to add to the time
-	from, to   time.Time // rows outside are set aside
+	from, to   time.Time // the period that its makers state
 	oftenCut   bool      // an incomplete last line is set aside
 
 	// The names of side tables that may lie beside a file of the given name.

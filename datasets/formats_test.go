@@ -87,12 +87,13 @@ func TestTableBesideTheFileIsInTheKey(t *testing.T) {
 	}
 }
 
-func TestTaobaoSetsAsideStrayTimesAndACutLine(t *testing.T) {
+func TestTaobaoReportsStrayTimesAndACutLine(t *testing.T) {
 	const text = "1,2,3,pv,1511539200\n1,3,3,pv,1511539199\n1,4,3,pv,-5\n1,5,3,buy,1512316799\n1,6,3,pv,1512316800\n1,7,3,p\n"
 	l := testenv.Must(fileOf(t, text).Load())
-	same(t, "events", spell(l), "1: 2 5")
+	same(t, "events", spell(l), "1: 3 2 5 6")
+	same(t, "note", strings.HasPrefix(l.Notes[1], "2 times lie outside the data set's period, 2017-11-25 to 2017-12-03"), true)
 	same(t, "set aside", l.SetAside, []SetAside{
-		{"events", "time outside the data set's period, 2017-11-25 to 2017-12-03 (UTC+8)", []int{2, 3, 5}},
+		{"events", "time over a year outside the data set's period", []int{3}},
 		{"events", "the last line is cut off", []int{6}},
 	})
 	_, err := fileOf(t, text+"1,8,3,pv,1511539200\n").Load()

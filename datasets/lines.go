@@ -31,7 +31,7 @@ func eachLine(text io.Reader, do func(number int, line string) error) error {
 }
 
 // eachRow calls do for the rows of a file that has no quoting.
-func eachRow(text io.Reader, separator string, do func(line int, row []string) error) error {
+func eachRow(text io.Reader, separator string, do rowFunc) error {
 	var row []string
 	return eachLine(text, func(number int, line string) error {
 		row = row[:0]

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"sync"
 )
 
 // Log is a table of events, stored by column. Events are sorted by user, then by
@@ -94,20 +96,27 @@ func (l *Log) BehavioursNamed(names []string) ([]bool, error) {
 // pickEvents returns a log of the given events, renumbered over the users, items and values that remain.
 func pickEvents(l *Log, events []int32) *Log {
 	p := *l
-	p.User, p.Item = pick(l.User, events), pick(l.Item, events)
-	p.Behaviour, p.Session = pick(l.Behaviour, events), pick(l.Session, events)
-	p.Time, p.Label = pick(l.Time, events), pick(l.Label, events)
-	p.Rating, p.Supplied = pick(l.Rating, events), pick(l.Supplied, events)
-	p.Context = l.Context.pick(events)
-
 	var users, items []int32
-	p.Users, users = compact(l.Users.ids, p.User)
-	p.Items, items = compact(l.Items.ids, p.Item)
-	p.Behaviours, _ = compact(l.Behaviours.ids, p.Behaviour)
-	p.Sessions, _ = compact(l.Sessions.ids, p.Session)
+	// Each column is read in random order, which keeps a core waiting for memory.
+	var columns sync.WaitGroup
+	columns.Go(func() { p.Time, p.Label = pick(l.Time, events), pick(l.Label, events) })
+	columns.Go(func() { p.Rating, p.Supplied = pick(l.Rating, events), pick(l.Supplied, events) })
+	columns.Go(func() { p.Context = l.Context.pick(events) })
+	columns.Go(func() { p.Users, p.User, users = pickCodes(l.Users, l.User, events) })
+	columns.Go(func() { p.Items, p.Item, items = pickCodes(l.Items, l.Item, events) })
+	columns.Go(func() { p.Behaviours, p.Behaviour, _ = pickCodes(l.Behaviours, l.Behaviour, events) })
+	columns.Go(func() { p.Sessions, p.Session, _ = pickCodes(l.Sessions, l.Session, events) })
+	columns.Wait()
 	p.UserFields, p.ItemFields = l.UserFields.pick(users), l.ItemFields.pick(items)
 	p.Titles, p.Candidates = pick(l.Titles, items), pickCandidates(l, users, items)
 	return &p
+}
+
+// pickCodes gathers rows of a column of codes, and renumbers them as compact does.
+func pickCodes(v Vocabulary, codes, rows []int32) (remaining Vocabulary, picked, old []int32) {
+	picked = pick(codes, rows)
+	remaining, old = compact(v.ids, picked)
+	return remaining, picked, old
 }
 
 // pick gathers rows of a column. An absent column stays absent.
@@ -137,10 +146,39 @@ func historyOrder(l *Log, key []int64) []int32 {
 		order[next[user]] = int32(row)
 		next[user]++
 	}
-	for user := 1; key != nil && user <= l.Users.Len(); user++ {
-		slices.SortFunc(order[next[user-1]:next[user]], func(a, b int32) int {
-			return cmp.Or(cmp.Compare(key[a], key[b]), cmp.Compare(a, b))
-		})
+	if key == nil {
+		return order
 	}
+	var sorters sync.WaitGroup
+	cores, users := runtime.GOMAXPROCS(0), l.Users.Len()
+	for core := range cores {
+		sorters.Go(func() { sortStretches(order, next[users*core/cores:users*(core+1)/cores+1], key) })
+	}
+	sorters.Wait()
 	return order
+}
+
+// sortStretches sorts the rows between each two bounds by key, and then by their numbers.
+func sortStretches(order []int32, bounds []int, key []int64) {
+	type keyed struct {
+		key int64
+		row int32
+	}
+	var stretch []keyed // fetching all keys first lets the waits for memory overlap
+	for i := 1; i < len(bounds); i++ {
+		rows := order[bounds[i-1]:bounds[i]]
+		stretch = stretch[:0]
+		for _, row := range rows {
+			stretch = append(stretch, keyed{key[row], row})
+		}
+		slices.SortFunc(stretch, func(a, b keyed) int {
+			if a.key != b.key {
+				return cmp.Compare(a.key, b.key)
+			}
+			return cmp.Compare(a.row, b.row)
+		})
+		for at := range rows {
+			rows[at] = stretch[at].row
+		}
+	}
 }

@@ -33,6 +33,7 @@ type table struct {
 	log                            Log     // Label, Rating, Supplied, Reading and Notes grow in place
 
 	runs      []lineRun
+	strays    int // rows that are kept although their time is outside the format's period
 	shortLine int // a row that lacks cells, and is excused if it is the last
 	shortErr  error
 }
@@ -75,7 +76,7 @@ func (t *table) readHeaderless(text *bufio.Reader, known format) error {
 	if err := t.setHeader(0, known.header); err != nil {
 		return err
 	}
-	return eachRow(text, known.separator, t.addRow)
+	return splitAhead(func(take rowFunc) error { return eachRow(text, known.separator, take) }, t.addRow)
 }
 
 // castHeader returns a header's format and roles. What the user chose comes before what the format says.
@@ -141,7 +142,7 @@ func (t *table) addRow(line int, row []string) error {
 		t.shortLine, t.shortErr = line, err
 		return nil
 	}
-	if !ok || t.outOfPeriod(line, row) {
+	if !ok || t.farOutOfPeriod(line, row) {
 		return err
 	}
 	if t.rows() == maxEvents {
@@ -165,17 +166,22 @@ func (t *table) addRow(line int, row []string) error {
 	return nil
 }
 
-// outOfPeriod sets a row aside if its time lies outside the period that the format's makers state.
-func (t *table) outOfPeriod(line int, row []string) bool {
+// farOutOfPeriod checks a row's time against the period that the format's makers state.
+// It counts a time just outside, and sets the row aside for one that no clock could have shown.
+func (t *table) farOutOfPeriod(line int, row []string) bool {
 	from, to := t.format.from, t.format.to
 	if to.IsZero() || !t.has(asTime) {
 		return false
 	}
 	seconds, err := strconv.ParseInt(row[t.columns[asTime]], 10, 64)
-	if err != nil || seconds >= from.Unix() && seconds < to.Unix() {
+	switch {
+	case err != nil || seconds >= from.Unix() && seconds < to.Unix():
+		return false
+	case seconds >= from.AddDate(-1, 0, 0).Unix() && seconds < to.AddDate(1, 0, 0).Unix():
+		t.strays++
 		return false
 	}
-	t.setAside(line, "time outside the data set's period, "+from.Format("2006-01-02")+" to "+to.AddDate(0, 0, -1).Format("2006-01-02 (MST)"))
+	t.setAside(line, "time over a year outside the data set's period")
 	return true
 }
 

@@ -42,9 +42,12 @@ type timeColumn struct {
 }
 
 func (c *timeColumn) add(line int, cell string) error {
-	at, written, isNumber := parseNumericTime(cell, c.notation)
+	at, written, ok := parseISOTime(cell)
+	if !ok {
+		at, written, ok = parseNumericTime(cell, c.notation)
+	}
 	monthFirst := at
-	if !isNumber {
+	if !ok {
 		var err error
 		if at, monthFirst, err = c.parseCalendar(cell); err != nil {
 			return err
@@ -91,15 +94,33 @@ func (c *timeColumn) settle() (line int, err error) {
 	return 0, nil
 }
 
+// parseISOTime reads 2024-01-31T18:30:00Z, also with a space for the T or without a zone.
+// These are most of the times in large logs, and the time package has a fast path for RFC 3339 alone.
+func parseISOTime(cell string) (micros int64, written notation, ok bool) {
+	const shortest, longest = len(time.DateTime), len(time.RFC3339Nano)
+	if len(cell) < shortest || len(cell) > longest || cell[4] != '-' || cell[10] != 'T' && cell[10] != ' ' {
+		return 0, "", false
+	}
+	text := append(make([]byte, 0, longest+1), cell...)
+	if text[10] = 'T'; !strings.ContainsAny(cell[shortest:], "Z+-") {
+		text = append(text, 'Z')
+	}
+	var t time.Time
+	err := t.UnmarshalText(text)
+	return t.UnixMicro(), calendar, err == nil
+}
+
 // parseNumericTime reads a number. Its size gives the unit: from 1973 to 5138, no two units overlap.
 func parseNumericTime(cell string, sofar notation) (micros int64, written notation, ok bool) {
-	whole, fraction := cell, ""
-	if mark := strings.IndexAny(cell, ".,"); mark >= 0 {
-		whole, fraction = cell[:mark], cell[mark+1:]
+	digits := 0
+	for digits < len(cell) && cell[digits]-'0' <= 9 {
+		digits++
 	}
+	whole, fraction := cell[:digits], cell[min(digits+1, len(cell)):]
+	marked := digits == len(cell) || cell[digits] == '.' || cell[digits] == ','
 	padded := len(whole) > 1 && whole[0] == '0'                             // 0829 is a day or an hour
 	grouped := len(whole) <= 3 && strings.HasPrefix(cell[len(whole):], ",") // 1,234 may be over a thousand
-	if !allDigits(whole) || fraction != "" && !allDigits(fraction) || padded || grouped {
+	if whole == "" || !marked || fraction != "" && !allDigits(fraction) || padded || grouped {
 		return 0, "", false
 	}
 	n, err := strconv.ParseInt(whole, 10, 64)

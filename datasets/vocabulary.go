@@ -63,9 +63,14 @@ func compact(ids []string, codes []int32) (v Vocabulary, old []int32) {
 	renumbered := make([]int32, len(ids)+1)
 	old = []int32{0}
 	for _, code := range codes {
-		if code != 0 && renumbered[code] == 0 {
+		if code != 0 {
 			renumbered[code] = 1
-			old = append(old, code)
+		}
+	}
+	// In this order, ids that come from a Vocabulary are sorted already.
+	for code, used := range renumbered {
+		if used != 0 {
+			old = append(old, int32(code))
 		}
 	}
 	slices.SortFunc(old[1:], func(a, b int32) int { return naturalOrder(ids[a-1], ids[b-1]) })
@@ -84,10 +89,17 @@ type column struct {
 	codes []int32
 	ids   []string
 	known map[string]int32
+	// byNumber holds the codes of ids that are small numbers, as it is several times faster to look in than known.
+	byNumber []int32
 }
 
 // add appends a value and reports whether it is a new one.
 func (c *column) add(id string) (isNew bool) {
+	number, small := smallNumber(id)
+	if small && number < len(c.byNumber) && c.byNumber[number] != 0 {
+		c.codes = append(c.codes, c.byNumber[number])
+		return false
+	}
 	code, found := c.known[id]
 	if isNew = !found && id != ""; isNew {
 		if c.known == nil {
@@ -98,8 +110,27 @@ func (c *column) add(id string) (isNew bool) {
 		code = int32(len(c.ids))
 		c.known[id] = code
 	}
+	if small && number < 4*len(c.codes) { // which keeps byNumber in proportion to the column
+		c.byNumber = padded(c.byNumber, max(len(c.byNumber), number+1), 0)
+		c.byNumber[number] = code
+	}
 	c.codes = append(c.codes, code)
 	return isNew
+}
+
+// smallNumber reads up to eight digits without a zero in front, so that no two ids give one number.
+func smallNumber(id string) (number int, ok bool) {
+	if id == "" || len(id) > 8 || id[0] == '0' && id != "0" {
+		return 0, false
+	}
+	for i := range len(id) {
+		digit := id[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		number = 10*number + int(digit)
+	}
+	return number, true
 }
 
 func (c *column) has(id string) bool { return c.known[id] != 0 }
@@ -117,8 +148,9 @@ func (c *column) extend(other column, rows int) {
 	}
 }
 
-// finish returns the column's vocabulary and its codes in that vocabulary.
+// finish returns the column's vocabulary and its codes in that vocabulary. Nothing may be added after it.
 func (c *column) finish() (Vocabulary, []int32) {
+	c.known, c.byNumber = nil, nil
 	v, _ := compact(c.ids, c.codes)
 	return v, c.codes
 }
