@@ -20,7 +20,7 @@ func unless(ok bool, cell, expected string) error {
 	return fmt.Errorf("%.80q is not %s", cell, expected)
 }
 
-var roundedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d[.,]\d+E\+\d\d$`) })
+var roundedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d([.,]\d+)?E\+\d\d$`) })
 
 func addID(c *column, cell string) error {
 	if cell == "" {

@@ -144,7 +144,23 @@ func (k *fileKey) addByName(in input) error {
 	return nil
 }
 
-func readFile(path string) (*Log, error) { return readFiles(path, fileOptions{}) }
+// readFile reads one file and nothing beside it.
+func readFile(path string) (*Log, error) {
+	t, in, err := readSplit(path, fileOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return t.finishFrom(in)
+}
+
+// finishFrom is finish with the file's name in an error.
+func (t *table) finishFrom(in input) (*Log, error) {
+	l, err := t.finish()
+	if err != nil {
+		return nil, fmt.Errorf("%v: %w", in, err)
+	}
+	return l, nil
+}
 
 // readFiles reads a log with its held-out files, side tables and candidates.
 func readFiles(path string, o fileOptions) (*Log, error) {
@@ -152,9 +168,9 @@ func readFiles(path string, o fileOptions) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := t.finish()
+	l, err := t.finishFrom(in)
 	if err != nil {
-		return nil, fmt.Errorf("%v: %w", in, err)
+		return nil, err
 	}
 	if o.split.Test != "" && o.split.Valid == "" {
 		validateOnNewest(l)

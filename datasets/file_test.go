@@ -268,10 +268,10 @@ func TestFirstErrorWinsInALongFile(t *testing.T) {
 	testenv.WantError(t, err, fmt.Sprint("line ", batchSize+2, ", column 2"), "empty")
 }
 
-func TestColumnKeepsNumbersApart(t *testing.T) {
+func TestColumnKeepsSimilarIDsApart(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var c column
-		ids := rapid.SliceOfN(rapid.StringMatching(`[01/:]{0,3}`), 30, 100).Draw(t, "ids")
+		ids := rapid.SliceOfN(rapid.StringMatching(`(0123456789)?[01/:\x00]{0,3}`), 30, 100).Draw(t, "ids")
 		for i, id := range ids {
 			same(t, "new", c.add(id), id != "" && !slices.Contains(ids[:i], id))
 		}

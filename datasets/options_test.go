@@ -94,7 +94,7 @@ func TestTestFileWithFewerColumns(t *testing.T) {
 	same(t, "parts", l.Supplied, []Part{Train, Valid, Test, Test, Train, Test})
 	same(t, "times", l.Time, []int64{10_000, 20_000, 20_000, 20_000, 5000, 20_000})
 	same(t, "behaviours", l.Behaviour, []int32{2, 1, 0, 0, 2, 0})
-	same(t, "notes", len(l.Notes), 2)
+	same(t, "notes on the event, the rating, the times and validation", len(l.Notes), 4)
 	for want, split := range map[string]SplitFiles{
 		`no column like its "page"`:    {Test: temporary(t, "user,item,page\nu,a,x\n")},
 		`no column like its "session"`: {Test: temporary(t, "user,item,session\nu,a,x\n")},

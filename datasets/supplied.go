@@ -96,13 +96,9 @@ func (t *table) join(held *table, part Part) error {
 	if (t.log.Label == nil) != (held.log.Label == nil) || (t.positions == nil) != (held.positions == nil) {
 		return errors.New("it must have a label column and an order column exactly if the training file does")
 	}
-	fields, names := make([]column, len(t.fields)), namesOf(t.header)
-	for at, r := range held.roles {
-		if own := names.find(held.header[at]); r.isField() && own >= 0 && t.roles[own].isField() {
-			fields[own] = held.fields[at]
-		} else if r.isField() && held.header[at] != "" || !r.isField() && r > asItem && r != asIgnored && !slices.Contains(t.roles, r) {
-			return fmt.Errorf("the training file has no column like its %q", held.header[at])
-		}
+	fields, err := t.alignFields(held)
+	if err != nil {
+		return err
 	}
 	before, added := t.rows(), held.rows()
 	t.log.Supplied = append(padded(t.log.Supplied, before, Train), slices.Repeat([]Part{part}, added)...)
@@ -126,8 +122,31 @@ func (t *table) join(held *table, part Part) error {
 	for _, run := range held.runs {
 		t.runs = append(t.runs, lineRun{before + run.row, run.line, run.file})
 	}
-	t.aside = append(t.aside, held.aside...)
+	t.aside, t.strays = append(t.aside, held.aside...), t.strays+held.strays
 	return nil
+}
+
+// alignFields returns another table's fields in the order of t's columns, and notes those that it lacks.
+func (t *table) alignFields(held *table) ([]column, error) {
+	fields, names := make([]column, len(t.fields)), make([]string, len(t.header))
+	for at := range names {
+		names[at] = t.fieldName(at)
+	}
+	ownNames := namesOf(names)
+	for at, r := range held.roles {
+		switch own := ownNames.find(held.fieldName(at)); {
+		case r.isField() && own >= 0 && t.roles[own].isField():
+			fields[own] = held.fields[at]
+		case r.isField(), r > asItem && r < singleRoles && !slices.Contains(t.roles, r):
+			return nil, fmt.Errorf("the training file has no column like its %q", held.fieldName(at))
+		}
+	}
+	for at, r := range t.roles {
+		if r.isField() && fields[at].codes == nil || r >= asSession && r < singleRoles && !slices.Contains(held.roles, r) {
+			t.log.Notes = append(t.log.Notes, fmt.Sprintf("the %s file has no column %s, which stays empty for its events", held.file, names[at]))
+		}
+	}
+	return fields, nil
 }
 
 func padded[T any](values []T, length int, filler T) []T {
