@@ -205,13 +205,15 @@ func spellCounts(counts map[string]int) string {
 // spellRanges writes ascending numbers as "3, 7-9".
 func spellRanges(numbers []int) string {
 	var ranges []string
-	for from, to := 0, 0; from < len(numbers); from = to + 1 {
-		for to = from; to+1 < len(numbers) && numbers[to+1] == numbers[to]+1; {
-			to++
+	for len(numbers) > 0 {
+		spelled, length := fmt.Sprint(numbers[0]), 1
+		for length < len(numbers) && numbers[length] == numbers[0]+length {
+			length++
 		}
-		if ranges = append(ranges, fmt.Sprint(numbers[from])); to > from {
-			ranges[len(ranges)-1] += fmt.Sprint("-", numbers[to])
+		if length > 1 {
+			spelled += fmt.Sprint("-", numbers[length-1])
 		}
+		ranges, numbers = append(ranges, spelled), numbers[length:]
 	}
 	return strings.Join(ranges, ", ")
 }
