@@ -1,6 +1,9 @@
 package models
 
 import (
+	"cmp"
+	"math"
+
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 
@@ -16,7 +19,7 @@ type ClickFrame struct{ click.Frame }
 func newFrame() ClickFrame {
 	return ClickFrame{click.Frame{
 		Embeddings: click.Plain{Deviation: 0.05}, Encoder: click.Concat{}, Head: click.MLP{Hidden: []int{64, 32}, Product: true},
-		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto,
+		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto, Graphs: click.GraphRules{Past: 0.5},
 		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, Anneal: true,
 			Epochs: auto, CheckEvery: 1, Patience: 2},
 	}}
@@ -32,9 +35,9 @@ func paperFrame(fieldWidth, window, batch int, head ...int) ClickFrame {
 
 // Adapt implements click.Adapter.
 func (f *ClickFrame) Adapt(stats click.Stats) {
-	fill(&f.Window, byLength(stats.Stats, 10, 20))
-	fill(&f.Batch, 128*min(max(stats.Examples/100/128, 1), 8))
-	fill(&f.Epochs, min(max(600_000/max(stats.Examples, 1), 3), 10))
+	fill(&f.Window, min(byLength(stats.Stats, 10, 20), cmp.Or(stats.Newest, math.MaxInt)))
+	fill(&f.Batch, 128*min(max(stats.Examples/20_000, 1), 8))
+	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), 3), 10))
 }
 
 // Click is the click model with all four slots open.
