@@ -42,9 +42,12 @@ type timeColumn struct {
 }
 
 func (c *timeColumn) add(line int, cell string) error {
-	at, written, isNumber := parseNumericTime(cell, c.notation)
+	at, written, ok := parseISOTime(cell)
+	if !ok {
+		at, written, ok = parseNumericTime(cell, c.notation)
+	}
 	monthFirst := at
-	if !isNumber {
+	if !ok {
 		var err error
 		if at, monthFirst, err = c.parseCalendar(cell); err != nil {
 			return err
@@ -67,6 +70,13 @@ func (c *timeColumn) add(line int, cell string) error {
 	return nil
 }
 
+// delayLast moves the latest row's time on.
+func (c *timeColumn) delayLast(micros int64) {
+	if c.micros[len(c.micros)-1] += micros; c.swapped != nil {
+		c.swapped[len(c.swapped)-1] += micros
+	}
+}
+
 // settle chooses between day and month first, or returns the line of a time that stays ambiguous.
 func (c *timeColumn) settle() (line int, err error) {
 	// Spreadsheets count days from 1900, so these are the years 1982 to 2064.
@@ -75,7 +85,7 @@ func (c *timeColumn) settle() (line int, err error) {
 	}
 	if c.doubtLine != 0 && !c.dayFirst && !c.monthFirst {
 		return c.doubtLine, fmt.Errorf("the date %q is ambiguous: no row shows whether the day or the month comes first; "+
-			"write dates as 2024-01-31", c.doubtCell)
+			"write dates as 2024-01-31, or give the order as datasets.DayFirst or MonthFirst", c.doubtCell)
 	}
 	if c.doubtLine != 0 && c.monthFirst {
 		c.micros = c.swapped
@@ -84,15 +94,33 @@ func (c *timeColumn) settle() (line int, err error) {
 	return 0, nil
 }
 
+// parseISOTime reads 2024-01-31T18:30:00Z, also with a space for the T or without a zone.
+// These are most of the times in large logs, and the time package has a fast path for RFC 3339 alone.
+func parseISOTime(cell string) (micros int64, written notation, ok bool) {
+	const shortest, longest = len(time.DateTime), len(time.RFC3339Nano)
+	if len(cell) < shortest || len(cell) > longest || cell[4] != '-' || cell[10] != 'T' && cell[10] != ' ' {
+		return 0, "", false
+	}
+	text := append(make([]byte, 0, longest+1), cell...)
+	if text[10] = 'T'; !strings.ContainsAny(cell[shortest:], "Z+-") {
+		text = append(text, 'Z')
+	}
+	var t time.Time
+	err := t.UnmarshalText(text)
+	return t.UnixMicro(), calendar, err == nil
+}
+
 // parseNumericTime reads a number. Its size gives the unit: from 1973 to 5138, no two units overlap.
 func parseNumericTime(cell string, sofar notation) (micros int64, written notation, ok bool) {
-	whole, fraction := cell, ""
-	if mark := strings.IndexAny(cell, ".,"); mark >= 0 {
-		whole, fraction = cell[:mark], cell[mark+1:]
+	digits := 0
+	for digits < len(cell) && cell[digits]-'0' <= 9 {
+		digits++
 	}
+	whole, fraction := cell[:digits], cell[min(digits+1, len(cell)):]
+	marked := digits == len(cell) || cell[digits] == '.' || cell[digits] == ','
 	padded := len(whole) > 1 && whole[0] == '0'                             // 0829 is a day or an hour
 	grouped := len(whole) <= 3 && strings.HasPrefix(cell[len(whole):], ",") // 1,234 may be over a thousand
-	if !allDigits(whole) || fraction != "" && !allDigits(fraction) || padded || grouped {
+	if whole == "" || !marked || fraction != "" && !allDigits(fraction) || padded || grouped {
 		return 0, "", false
 	}
 	n, err := strconv.ParseInt(whole, 10, 64)
@@ -121,7 +149,7 @@ func parseNumericTime(cell string, sofar notation) (micros int64, written notati
 }
 
 var dayAndMonth = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d\d?)([-/.])(\d\d?)[-/.](\d{4})(\D.*)?$`)
+	return regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})(\D.*)?$`)
 })
 
 // parseCalendar reads a date, with or without a time of day, once with the day
@@ -135,7 +163,7 @@ func (c *timeColumn) parseCalendar(cell string) (dayFirst, monthFirst int64, err
 		at, ok := c.parseLayouts(cell)
 		return at, at, unreadable(ok, cell)
 	}
-	first, mark, second, year, rest := parts[1], parts[2], parts[3], parts[4], parts[5]
+	first, second, year, rest := parts[1], parts[2], parts[3], parts[4]
 	// An impossible month is not tried, as a failure goes through every layout.
 	parse := func(month, day string) (int64, bool) {
 		if n, _ := strconv.Atoi(month); n > 12 {
@@ -145,7 +173,6 @@ func (c *timeColumn) parseCalendar(cell string) (dayFirst, monthFirst int64, err
 	}
 	dayFirst, dayOK := parse(second, first)
 	monthFirst, monthOK := parse(first, second)
-	monthOK = monthOK && mark != "." // dates with dots put the day first
 	switch {
 	case dayOK && !monthOK:
 		c.dayFirst, monthFirst = true, dayFirst
@@ -153,7 +180,7 @@ func (c *timeColumn) parseCalendar(cell string) (dayFirst, monthFirst int64, err
 		c.monthFirst, dayFirst = true, monthFirst
 	}
 	if c.dayFirst && c.monthFirst {
-		return 0, 0, fmt.Errorf("%q has day and month in the other order than an earlier row; write dates as 2024-01-31", cell)
+		return 0, 0, fmt.Errorf("%q has day and month in the other order than an earlier row or the option says; write dates as 2024-01-31", cell)
 	}
 	return dayFirst, monthFirst, unreadable(dayOK || monthOK, cell)
 }

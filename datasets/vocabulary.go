@@ -63,9 +63,14 @@ func compact(ids []string, codes []int32) (v Vocabulary, old []int32) {
 	renumbered := make([]int32, len(ids)+1)
 	old = []int32{0}
 	for _, code := range codes {
-		if code != 0 && renumbered[code] == 0 {
+		if code != 0 {
 			renumbered[code] = 1
-			old = append(old, code)
+		}
+	}
+	// In this order, ids that come from a Vocabulary are sorted already.
+	for code, used := range renumbered {
+		if used != 0 {
+			old = append(old, int32(code))
 		}
 	}
 	slices.SortFunc(old[1:], func(a, b int32) int { return naturalOrder(ids[a-1], ids[b-1]) })
@@ -77,33 +82,4 @@ func compact(ids []string, codes []int32) (v Vocabulary, old []int32) {
 		codes[i] = renumbered[code]
 	}
 	return v, old
-}
-
-// column collects a column of text as codes, numbered by first appearance; "" is code 0.
-type column struct {
-	codes []int32
-	ids   []string
-	known map[string]int32
-}
-
-// add appends a value and reports whether it is a new one.
-func (c *column) add(id string) (isNew bool) {
-	code, found := c.known[id]
-	if isNew = !found && id != ""; isNew {
-		if c.known == nil {
-			c.known = map[string]int32{}
-		}
-		id = strings.Clone(id) // or it would keep its whole line alive
-		c.ids = append(c.ids, id)
-		code = int32(len(c.ids))
-		c.known[id] = code
-	}
-	c.codes = append(c.codes, code)
-	return isNew
-}
-
-// finish returns the column's vocabulary and its codes in that vocabulary.
-func (c *column) finish() (Vocabulary, []int32) {
-	v, _ := compact(c.ids, c.codes)
-	return v, c.codes
 }
