@@ -44,7 +44,7 @@ func (o *clickProblem) evaluationHash() string { return o.Hash }
 
 func (o *clickProblem) fillProtocol(p *Protocol) {
 	p.Click, p.Rated, p.Threshold, p.Untimed = true, o.options.Rated, o.options.Threshold, !o.Timed
-	p.Negatives, p.Popular, p.TestCases, p.cases = o.Negatives, o.options.Popular, o.TestCases, o.CasesHash
+	p.Negatives, p.Popular, p.TestCases, p.cases = o.Stats.Negatives, o.options.Popular, o.TestCases, o.CasesHash
 }
 
 func (*clickProblem) counts(model Model) bool {

@@ -5,13 +5,16 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 
 	"github.com/recnb/recnb/datasets"
+	"github.com/recnb/recnb/internal/graphtest"
 	"github.com/recnb/recnb/internal/testenv"
+	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb"
 	"github.com/recnb/recnb/recnb/blocks"
 	"github.com/recnb/recnb/recnb/click"
@@ -127,4 +130,29 @@ func TestAModelOnTheWrongTaskGetsOneSentence(t *testing.T) {
 	testenv.WantError(t, errorOf(recnb.Train(shopClicks(), models.NewSASRec())), "no click model")
 	testenv.WantError(t, errorOf(recnb.Train(walkTask(), models.NewDIN())), "recnb.Click")
 	testenv.WantError(t, errorOf(walkTask().Threshold(4)), "recnb.Click")
+}
+
+func TestTheViewsOfTrianglesAndTopLists(t *testing.T) {
+	onGo(t)
+	task := shopClicks().TrainOnNewest(5)
+	triangles := task.Triangles()
+	wantShown(t, triangles.Around("1", 2), "Alder tent", "order 1")
+	wantShown(t, triangles.Sharing(), "random triples", "category")
+	wantShown(t, triangles.Bloom(0.01), "False triangles")
+	rows := testenv.Must(triangles.Selections(3, 0.5).Figures())[0].(plots.Table).Rows
+	categories := func(row int) float64 { return testenv.Must(strconv.ParseFloat(rows[row][3].String(), 64)) }
+	testenv.Want(t, categories(0) > categories(1), "DPP reaches more categories than the most relevant triangles do")
+	testenv.WantError(t, errorOf(shopClicks().Triangles().Sharing()), "TrainOnNewest")
+	wantShown(t, recnb.TopLists(recnb.Train(task, brief(models.NewTGIN())), recnb.Train(task, models.NewPopularity())), "TGIN", "Novelty")
+}
+
+func TestAUserWithoutTrainingEventsGetsFiniteScoresFromGraphModels(t *testing.T) {
+	onGo(t)
+	task := recnb.Click(smallShop()).Fields("item", "user").Split(datasets.ByTime{Test: 0.3})
+	wantShown(t, task, "user without training events")
+	for _, m := range []recnb.Model{brief(models.NewTGIN()), brief(models.NewDGENN())} {
+		run := recnb.Train(task, m)
+		testenv.Want(t, len(testenv.Must(run.By(recnb.Lateness())()).Groups) == 4, "the test cases fall into four stretches of time")
+		graphtest.Finite(t, m.Name(), testenv.Must(testenv.Must(run.Trained()).Scores("", "3")))
+	}
 }

@@ -47,7 +47,7 @@ func ablateCommand() *cobra.Command {
 		Short: "Run the ablation of a model's paper over seeds, and write a table and a plot",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			task, model, err := chosen.open(part.of(datasets.Open(chosen.data)))
+			task, model, err := chosen.open(part.of(chosen.source()))
 			if err != nil {
 				return err
 			}

@@ -18,16 +18,18 @@ import (
 
 // experiment is the flags that choose a task and a model.
 type experiment struct {
-	data, model, task string
-	negatives         int
-	threshold         float64
-	popular           bool
-	fields, ahead     []string
-	changes           []string
+	data, model, task   string
+	negatives, labelled int
+	threshold           float64
+	popular             bool
+	fields, ahead       []string
+	changes             []string
+	file                fileFlags
 }
 
 func (e *experiment) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	e.file.addFlags(cmd)
 	flags.StringVar(&e.data, "data", "", "a data set ("+strings.Join(datasets.Names(), ", ")+") or a `file`")
 	flags.StringVar(&e.model, "model", "", "one of "+strings.Join(models.Names(), ", "))
 	flags.StringVar(&e.task, "task", "", "next-item or click; by default the model's own")
@@ -37,10 +39,13 @@ func (e *experiment) addFlags(cmd *cobra.Command) {
 	flags.Lookup("threshold").DefValue = "0" // which help leaves out
 	flags.StringSliceVar(&e.fields, "fields", nil, "click: keep only these `fields`")
 	flags.StringSliceVar(&e.ahead, "known-ahead", nil, "click: context `fields` that are known before the click")
+	flags.IntVar(&e.labelled, "train-on-newest", 0, "click: only each user's newest `N` training clicks give labels")
 	flags.StringArrayVar(&e.changes, "set", nil, "change a setting of the model, as `Field=value`; repeatable")
 	cobra.CheckErr(cmd.MarkFlagRequired("data"))
 	cobra.CheckErr(cmd.MarkFlagRequired("model"))
 }
+
+func (e *experiment) source() datasets.Source { return datasets.Open(e.data, e.file.options()...) }
 
 func (e *experiment) open(source datasets.Source) (recnb.Task, recnb.Model, error) {
 	model, err := models.ByName(e.model)
@@ -70,7 +75,7 @@ func (e *experiment) taskFor(source datasets.Source, model recnb.Model) (task re
 	default:
 		return task, fmt.Errorf("there is no task %q; the tasks are next-item and click", e.task)
 	}
-	if task = task.Negatives(e.negatives).KnownAhead(e.ahead...); e.popular {
+	if task = task.Negatives(e.negatives).KnownAhead(e.ahead...).TrainOnNewest(e.labelled); e.popular {
 		task = task.PopularNegatives(e.negatives)
 	}
 	if !math.IsNaN(e.threshold) {
@@ -120,7 +125,7 @@ func trainCommand() *cobra.Command {
 		Short: "Train and evaluate one model",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			task, model, err := chosen.open(datasets.Open(chosen.data))
+			task, model, err := chosen.open(chosen.source())
 			if err != nil {
 				return err
 			}

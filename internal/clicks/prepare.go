@@ -203,5 +203,5 @@ func (p *preparation) takeExamples() {
 			}
 		}
 	}
-	p.Stats.Examples, p.Stats.Newest = len(p.labels(0)), p.Data.Newest
+	p.Stats.Examples, p.Stats.Negatives, p.Stats.Newest = len(p.labels(0)), negatives, p.Data.Newest
 }

@@ -15,7 +15,6 @@ type Summary struct {
 	Stats                  click.Stats
 	Fields                 []Field // without Codes and Sets
 	Timed                  bool
-	Negatives              int // drawn for each click; 0 if they are the log's own
 	ValidCases, TestCases  int
 	TestClicks             int
 	ColdUsers, ColdTargets int            // test examples whose user, or item, has no training event
@@ -27,12 +26,6 @@ type Summary struct {
 // Summarise counts and hashes the data.
 func Summarise(d *Data) (Summary, error) {
 	s := Summary{Stats: d.Stats, Timed: d.Timed, ValidCases: len(d.Valid), TestCases: len(d.Test)}
-	for _, e := range d.Train[1:] {
-		if e.Item > 0 {
-			break
-		}
-		s.Negatives++
-	}
 	for _, e := range d.Test {
 		if e.Clicked {
 			s.TestClicks++

@@ -107,6 +107,7 @@ func (f *Frame) Slots() *Frame { return f }
 type Stats struct {
 	ranking.Stats     // of the clicks
 	Examples      int // clicked or not
+	Negatives     int // sampled for each click; 0 if they are the log's own
 	Newest        int // if above 0, the task cuts histories to so many clicks
 }
 

@@ -21,7 +21,7 @@ func newFrame() ClickFrame {
 		Embeddings: click.Plain{Deviation: 0.05}, Encoder: click.Concat{}, Head: click.MLP{Hidden: []int{64, 32}, Product: true},
 		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto, Graphs: click.GraphRules{Past: 0.5},
 		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, Anneal: true,
-			Epochs: auto, CheckEvery: 1, Patience: 1},
+			Epochs: auto, CheckEvery: 1, Patience: 2},
 	}}
 }
 
@@ -37,7 +37,11 @@ func paperFrame(fieldWidth, window, batch int, head ...int) ClickFrame {
 func (f *ClickFrame) Adapt(stats click.Stats) {
 	fill(&f.Window, min(byLength(stats.Stats, 10, 20), cmp.Or(stats.Newest, math.MaxInt)))
 	fill(&f.Batch, 128*min(max(stats.Examples/20_000, 1), 8))
-	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), 3), 10))
+	mostEpochs := 10
+	if stats.Negatives >= 5 { // an epoch then teaches much about each click, and soon too much
+		mostEpochs = 4
+	}
+	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), 3), mostEpochs))
 }
 
 // Click is the click model with all four slots open.

@@ -40,15 +40,23 @@ func NewDeepFM() *FieldModel { return newFieldModel("DeepFM", FMHead{Deep: []int
 func NewPNN() *FieldModel { return newFieldModel("PNN", PNNHead{Hidden: []int{64, 32}}) }
 
 // NewAutoInt returns self-attention among fields (Song et al., CIKM 2019).
-func NewAutoInt() *FieldModel { return newFieldModel("AutoInt", AutoIntHead{Layers: 2, Heads: 2}) }
+func NewAutoInt() *FieldModel {
+	m := newFieldModel("AutoInt", AutoIntHead{Layers: 1, Heads: 2})
+	m.Rate = 0.02
+	return m
+}
 
 // NewAutoIntPlus returns AutoInt with an MLP beside it.
 func NewAutoIntPlus() *FieldModel {
-	return newFieldModel("AutoInt+", AutoIntHead{Layers: 2, Heads: 2, Deep: []int{64, 32}})
+	return newFieldModel("AutoInt+", AutoIntHead{Layers: 1, Heads: 2, Deep: []int{64, 32}})
 }
 
 // NewFiGNN returns a graph network among fields (Li et al., CIKM 2019).
-func NewFiGNN() *FieldModel { return newFieldModel("FiGNN", FiGNNHead{Steps: 2}) }
+func NewFiGNN() *FieldModel {
+	m := newFieldModel("FiGNN", FiGNNHead{Steps: 1})
+	m.Rate = 0.015
+	return m
+}
 
 // Name implements recnb.Model.
 func (m *FieldModel) Name() string { return m.Title }

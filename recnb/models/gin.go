@@ -30,7 +30,7 @@ func (*GIN) Name() string { return "GIN" }
 // Ablation varies how far and how wide it looks.
 func (*GIN) Ablation() []recnb.Variant {
 	return []recnb.Variant{
-		recnb.NewVariant("one hop", func(m *GIN) { m.TwoHops = false }),
+		recnb.NewVariant("two hops", func(m *GIN) { m.TwoHops = true }),
 		recnb.NewVariant("2 neighbours", func(m *GIN) { m.Neighbours = 2 }),
 	}
 }
@@ -43,7 +43,7 @@ type GINInterest struct {
 
 // NewGINInterest returns the settings that work best.
 func NewGINInterest() GINInterest {
-	return GINInterest{Neighbourhood{Neighbours: 3, TwoHops: true}, NewDINInterest()}
+	return GINInterest{Neighbourhood{Neighbours: 3}, NewDINInterest()}
 }
 
 // Summarise implements click.Interest. It exposes "attention".

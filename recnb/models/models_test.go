@@ -63,7 +63,7 @@ func TestEveryPaperRecipeAndAblationTrains(t *testing.T) {
 	wantDistinctArms(t, studies)
 }
 
-func wantDistinctArms(t *testing.T, studies []recnb.Study[recnb.Model]) {
+func wantDistinctArms[M recnb.Model](t *testing.T, studies []recnb.Study[M]) {
 	t.Helper()
 	for _, study := range studies {
 		for _, arm := range testenv.Must(study.Seeds(1).Result()).Arms {

@@ -55,7 +55,15 @@ func TestEveryEncoderTrainsWithEveryInterest(t *testing.T) {
 	onGo(t)
 	t.Setenv("RECNB_EFFORT", "smoke")
 	task := recnb.Click(datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers = 10 })).Fields("item", "tags", "behaviour", "hour")
-	for _, m := range everyCombination() {
+	all := everyCombination()
+	for _, interest := range []click.Interest{models.NewTGINInterest(), models.NewGINInterest()} {
+		for _, encoder := range encoders {
+			m := models.NewClick(fmt.Sprintf("%T with %T on a dual graph", interest, encoder), interest)
+			m.Embeddings, m.Encoder, m.Head, m.Window = models.NewDualGraph(), encoder, models.NewPNN().Head, 3
+			all = append(all, m)
+		}
+	}
+	for _, m := range all {
 		m.(click.Network).Slots().Context = true
 		if result, err := recnb.Train(task, m).Result(); err != nil || !(result.Curve[0].Loss > 0) {
 			t.Errorf("%s: %v", m.Name(), err)
@@ -181,8 +189,9 @@ func TestTheMemoryFindsThePlantedPairOfFields(t *testing.T) {
 func TestEveryClickRecipeAndAblationTrains(t *testing.T) {
 	onGo(t)
 	t.Setenv("RECNB_EFFORT", "smoke")
-	task := recnb.Click(datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers = 10 })).Fields("item", "category")
-	papers := []recnb.Model{models.PaperPooling(), models.PaperDIN(), models.PaperDIEN(), models.PaperBST(), models.PaperDSIN(), models.PaperCAN()}
+	task := recnb.Click(datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers = 10 })).Fields("item", "category", "user")
+	papers := []recnb.Model{models.PaperPooling(), models.PaperDIN(), models.PaperDIEN(), models.PaperBST(), models.PaperDSIN(), models.PaperCAN(),
+		models.PaperTGIN(), models.PaperDGENN(), models.NewAutoIntPlus()}
 	for _, paper := range papers {
 		frame := paper.(click.Network).Slots()
 		frame.Window, frame.Batch = 5, 64
