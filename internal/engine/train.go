@@ -139,9 +139,12 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients, derived *derive
 		}
 	}
 	count, batches := job.Epoch(state.Epoch)
+	if job.Smoke {
+		count = min(count, smokeBatches)
+	}
 	noise := Stream(job.Seed, "dropout", state.Epoch)
 	done, total := 0, 0.0
-	for group := range prefetch(batches, job.Together) {
+	for group := range prefetch(batches, count, job.Together) {
 		for _, runner := range runners {
 			runner.call.noise = noise.Uint64()
 		}
@@ -165,9 +168,6 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients, derived *derive
 		done, total = done+len(group), total+loss
 		if job.Observe != nil {
 			job.Observe(Status{Epoch: state.Epoch + 1, Epochs: state.End, Done: at / float64(state.End), Curve: state.Curve})
-		}
-		if job.Smoke && done >= smokeBatches {
-			break
 		}
 	}
 	return total / float64(max(done, 1)), nil
@@ -199,8 +199,8 @@ func differentiate[B any](runners []*Runner[B], batches []B, sums gradients) (fl
 	return loss, nil
 }
 
-// prefetch makes the batches in the background, while the device works, and groups them by size.
-func prefetch[B any](batches iter.Seq[B], size int) iter.Seq[[]B] {
+// prefetch makes up to count batches in the background, while the device works, and groups them by size.
+func prefetch[B any](batches iter.Seq[B], count, size int) iter.Seq[[]B] {
 	return func(yield func([]B) bool) {
 		ready, stop := make(chan B, 2*size), make(chan struct{})
 		defer close(stop)
@@ -208,7 +208,11 @@ func prefetch[B any](batches iter.Seq[B], size int) iter.Seq[[]B] {
 		go func() {
 			defer close(ready)
 			defer Catch(&failure)
+			left := count
 			for batch := range batches {
+				if left--; left < 0 {
+					return
+				}
 				select {
 				case ready <- batch:
 				case <-stop:

@@ -140,11 +140,11 @@ func randomClicks(users, items, length int) datasets.Source {
 
 func TestRandomClicksScoreChanceUnlessTestLabelsLeak(t *testing.T) {
 	onGo(t)
-	task := recnb.Click(randomClicks(1000, 1000, 9)).Split(datasets.LeaveOneOut{}).TrainOnNewest(2)
+	task := recnb.Click(randomClicks(1000, 1500, 6)).Split(datasets.LeaveOneOut{}).TrainOnNewest(2)
 	for _, m := range []click.Network{models.NewTGIN(), models.NewDGENN()} {
 		var losses []float64
 		for _, leak := range []click.Leak{click.NoLeak, click.TrainingLabels, click.AllLabels} {
-			m.Slots().Graphs.Leak, m.Slots().Window, m.Slots().Epochs = leak, 3, 6
+			m.Slots().Graphs.Leak, m.Slots().Window, m.Slots().Epochs = leak, 2, 6
 			result := testenv.Must(recnb.Train(task, m.(recnb.Model)).Result())
 			losses = append(losses, result.Curve[len(result.Curve)-1].Loss)
 			if auc := result.Test["auc"]; (leak == click.AllLabels) != (math.Abs(auc-0.5) > 0.05) {

@@ -33,7 +33,7 @@ func TestEveryModelPassesTheSuiteOnBothBackEnds(t *testing.T) {
 			t.Run(on+"/"+name, func(t *testing.T) {
 				t.Setenv("GOMLX_BACKEND", on)
 				var claims []recnbtest.Claim
-				if name == "popularity" {
+				if name == "popularity" || name == "lr" { // a sum cannot match a history with a candidate
 					claims = append(claims, recnbtest.IgnoresHistory)
 				}
 				if err := testenv.Must(recnbtest.Check(testenv.Must(models.ByName(name)), claims...)).Err(); err != nil {
