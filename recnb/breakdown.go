@@ -19,6 +19,8 @@ type Group struct {
 	Label  string
 	Cases  int
 	Scores []metrics.Estimate // for each arm
+	// Differences are each arm less the first, paired by seed and case.
+	Differences []metrics.Estimate
 }
 
 // LazyBreakdown is the recipe of a Breakdown. Show it, or call it.
@@ -63,28 +65,34 @@ func (r *StudyResult) breakDown(task Task, grouping Grouping) (*Breakdown, error
 		b.Arms = append(b.Arms, a.Name)
 	}
 	for _, group := range groups {
-		if scores, err := r.scoresOn(arms, group.cases); err != nil {
+		if scored, err := r.scoresOn(arms, group); err != nil {
 			b.Note += fmt.Sprintf(" Left out: %s (%d cases), as %v.", group.label, len(group.cases), err)
 		} else {
-			b.Groups = append(b.Groups, Group{Label: group.label, Cases: len(group.cases), Scores: scores})
+			b.Groups = append(b.Groups, scored)
 		}
 	}
 	return b, nil
 }
 
 // scoresOn estimates each arm's metric on some test cases.
-func (r *StudyResult) scoresOn(arms []Arm, cases []int) (scores []metrics.Estimate, err error) {
+func (r *StudyResult) scoresOn(arms []Arm, group caseGroup) (scored Group, err error) {
+	scored = Group{Label: group.label, Cases: len(group.cases)}
+	var base [][]float64
 	for _, a := range arms {
 		values, answers := make([][]float64, len(a.Runs)), metrics.Answers{}
 		for i, run := range a.Runs {
-			answers = run.test.Pick(cases)
+			answers = run.test.Pick(group.cases)
 			if values[i], err = r.Metric.PerCase(answers); err != nil {
-				return nil, err
+				return scored, err
 			}
 		}
-		scores = append(scores, metrics.Estimated(values, answers.Users))
+		if base == nil {
+			base = values
+		}
+		scored.Scores = append(scored.Scores, metrics.Estimated(values, answers.Users))
+		scored.Differences = append(scored.Differences, metrics.Paired(base, values, answers.Users))
 	}
-	return scores, nil
+	return scored, nil
 }
 
 // Figures shows a bar for each group and arm, with the group's size and a 95% interval over seeds and users.
@@ -100,4 +108,31 @@ func (compute LazyBreakdown) Figures() ([]plots.Figure, error) {
 		}
 	}
 	return bars.Figures()
+}
+
+// Table gives each group's scores, and how each arm differs from the first.
+func (compute LazyBreakdown) Table() plots.View {
+	return lazyFigure(func() (plots.Figure, error) {
+		b, err := compute()
+		if err != nil {
+			return nil, err
+		}
+		table := plots.Table{Title: b.Title, Columns: []string{"Group", "Cases"},
+			Note: fmt.Sprintf("%s Scores are test %s. An interval covers both seeds and users, for one group alone.", b.Note, b.Metric)}
+		for i, arm := range b.Arms {
+			if table.Columns = append(table.Columns, arm); i > 0 {
+				table.Columns = append(table.Columns, "Difference", "95% interval")
+			}
+		}
+		for _, group := range b.Groups {
+			row := []plots.Cell{plots.Text(group.Label), plots.Count(group.Cases)}
+			for i, score := range group.Scores {
+				if row = append(row, plots.Number(score.Mean, 4)); i > 0 {
+					row = append(row, plots.Number(group.Differences[i].Mean, 4), intervalCell(group.Differences[i]))
+				}
+			}
+			table.Rows = append(table.Rows, row)
+		}
+		return table, nil
+	})
 }

@@ -26,8 +26,8 @@ type clickProblem struct {
 }
 
 func openClick(t Task, s *store.Store) (problem, error) {
-	if t.removeSeen != nil {
-		return nil, errors.New("the click task ranks no catalogue, so it has no RemoveSeen")
+	if t.removeSeen != nil || t.supplied {
+		return nil, errors.New("the click task ranks no catalogue, so it has no RemoveSeen or SuppliedNegatives")
 	}
 	options := t.examples
 	options.Newest, options.Without = t.limits.Newest, t.limits.Without

@@ -61,6 +61,10 @@ func TestAClickStudyJudgesEachMetricInItsOwnDirection(t *testing.T) {
 			t.Errorf("by %v DIN is %q: %+v", metric, arm.Verdict, arm.Difference)
 		}
 	}
+	for _, group := range testenv.Must(study.By(recnb.HistoryLength())()).Groups {
+		testenv.Want(t, math.Abs(group.Scores[1].Mean-group.Scores[0].Mean-group.Differences[1].Mean) < 1e-9, "a group's difference is that of its scores")
+	}
+	wantShown(t, study.By(recnb.HistoryLength()).Table(), "Difference", "[0.")
 	ablation := recnb.Ablate(shopClicks(), brief(models.NewDIN())).VaryTask("no category", func(t recnb.Task) recnb.Task { return t.WithoutFields("category") })
 	wantShown(t, ablation.Seeds(2), "no category", "Popularity only", "RelaImpr")
 }
@@ -92,7 +96,7 @@ func TestTestClicksChangeNeitherTheWeightsNorTheirChoice(t *testing.T) {
 	}
 	before := validation()
 	for _, history := range histories {
-		history[len(history)-1] = "new"
+		history[len(history)-1] = history[0]
 	}
 	testenv.Want(t, validation()["logloss"] == before["logloss"], "validation is the same to the last bit")
 }

@@ -23,7 +23,11 @@ func (o *clickProblem) figures(note string) []plots.Figure {
 	add("test examples", o.TestCases)
 	add("clicks among those", o.TestClicks)
 	add("test examples of a user without training events", o.ColdUsers)
-	add("test examples of an item without training events", o.ColdTargets)
+	if o.Stats.Negatives > 0 {
+		add("held-out clicks left out, as their item has no training events", o.ColdEvents)
+	} else {
+		add("held-out examples of an item without training events", o.ColdEvents)
+	}
 
 	fields := plots.Table{Title: "Fields", Columns: []string{"Field", "Describes the", "Values", "A candidate has it"}}
 	for _, f := range o.Fields {

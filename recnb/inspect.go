@@ -1,7 +1,6 @@
 package recnb
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -187,7 +186,11 @@ func (i Inspection) Figures() ([]plots.Figure, error) {
 	var figures []plots.Figure
 	for _, t := range tensors {
 		label := func(axis int) string { return strings.Replace(string(t.Axes[axis]), string(blocks.Slot), slots, 1) }
-		title := fmt.Sprintf("%s: %s, %s", i.run.title(), cmp.Or(t.Place, t.Name), whose)
+		what := t.Place
+		if !strings.HasSuffix(what, t.Name) {
+			what = strings.TrimSuffix(t.Name+" in "+what, " in ")
+		}
+		title := fmt.Sprintf("%s: %s, %s", i.run.title(), what, whose)
 		figures = append(figures, t.figures(title, value, label)...)
 	}
 	return figures, nil

@@ -32,6 +32,12 @@ func openNextItem(t Task, s *store.Store) (problem, error) {
 	p, err := storePrepared(t, s, "next item", t.limits, nextitem.Prepare, nextitem.Summarise)
 	byDefault := !p.summary.UsersRepeat
 	rules := nextitem.Rules{RemoveSeen: *cmp.Or(t.removeSeen, &byDefault), Negatives: t.negatives, Popular: t.popular}
+	if rules.Supplied = t.supplied; t.supplied && err == nil {
+		if rules.Negatives = p.summary.MostSupplied; p.summary.Unsupplied > 0 {
+			err = fmt.Errorf("%d of the %d test cases have no supplied candidates; give the source a datasets.CandidateFile that lists every user",
+				p.summary.Unsupplied, p.summary.TestCases)
+		}
+	}
 	return &nextItemProblem{p.summary, p.data, rules}, err
 }
 
@@ -43,6 +49,7 @@ func (o *nextItemProblem) evaluationHash() string {
 
 func (o *nextItemProblem) fillProtocol(p *Protocol) {
 	p.Negatives, p.Popular, p.RemoveSeen = o.rules.Negatives, o.rules.Popular && o.rules.Negatives > 0, o.rules.RemoveSeen
+	p.Supplied = o.rules.Supplied
 	if p.TestCases, p.Unreachable, p.cases = o.TestCases, o.ColdTargets, o.CasesHash; p.RemoveSeen {
 		p.Unreachable += o.RepeatedTargets
 	}

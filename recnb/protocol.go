@@ -16,6 +16,7 @@ type Protocol struct {
 	Split      string
 	Negatives  int // 0 for all items, or on the click task for the log's own
 	Popular    bool
+	Supplied   bool // the negatives came with the data
 	RemoveSeen bool
 	Smoke      bool // a few steps of training only
 	TestCases  int
@@ -68,6 +69,8 @@ func (p Protocol) cased() string {
 		against = fmt.Sprintf("%d uniform negatives", p.Negatives)
 		if p.Popular {
 			against = fmt.Sprintf("%d negatives by popularity", p.Negatives)
+		} else if p.Supplied {
+			against = fmt.Sprintf("%d supplied negatives", p.Negatives)
 		}
 	}
 	switch {

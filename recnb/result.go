@@ -92,6 +92,9 @@ func (r *Result) Figures() ([]plots.Figure, error) {
 }
 
 func protocolNote(r *Result) string {
+	if r.ShortCases > 0 && r.Protocol.Supplied {
+		return fmt.Sprintf("%s; %d of them had fewer, counting only items with training events", r.Protocol, r.ShortCases)
+	}
 	if r.ShortCases > 0 {
 		return fmt.Sprintf("%s; %d of them had too few unseen items left and were ranked against all of those", r.Protocol, r.ShortCases)
 	}

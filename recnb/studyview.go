@@ -73,10 +73,7 @@ func (r *StudyResult) Table() plots.Table {
 			row[3] = plots.Number(a.Spread, 4)
 		}
 		if a.Verdict != "" {
-			row[4] = plots.Number(a.Difference.Mean, 4)
-		}
-		if bar := interval(a.Name, "", a.Difference); a.Verdict != "" && r.Seeds > 1 {
-			row[5] = plots.Text(fmt.Sprintf("[%.4f, %.4f]", bar.Low, bar.High))
+			row[4], row[5] = plots.Number(a.Difference.Mean, 4), intervalCell(a.Difference)
 		}
 		if tuned {
 			row[9] = plots.Text(a.Tuning)
@@ -129,6 +126,14 @@ func interval(label, group string, e metrics.Estimate) plots.Bar {
 		margin = 0
 	}
 	return plots.Bar{Label: label, Group: group, Value: e.Mean, Low: e.Mean - margin, High: e.Mean + margin}
+}
+
+// intervalCell is empty where there is no interval.
+func intervalCell(e metrics.Estimate) plots.Cell {
+	if margin := e.Margin(alpha); !math.IsInf(margin, 0) {
+		return plots.Text(fmt.Sprintf("[%.4f, %.4f]", e.Mean-margin, e.Mean+margin))
+	}
+	return plots.Text("")
 }
 
 // Plot is the forest plot of the differences from the base, or a sweep's line plot or heat map.

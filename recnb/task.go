@@ -17,6 +17,7 @@ type Task struct {
 	limits     nextitem.Limits
 	negatives  int
 	popular    bool
+	supplied   bool
 	removeSeen *bool // nil follows the data
 	click      bool
 	examples   clicks.Options // those that only the click task has
@@ -86,13 +87,20 @@ func (t Task) Split(split datasets.Split) Task {
 // Negatives ranks each target against a uniform sample of items, not all, and retrains nothing.
 // On the click task it gives each click so many uniform negatives, in place of any that the log has.
 func (t Task) Negatives(count int) Task {
-	t.negatives, t.popular = count, false
+	t.negatives, t.popular, t.supplied = count, false, false
 	return t
 }
 
 // PopularNegatives is Negatives with a sample drawn by popularity.
 func (t Task) PopularNegatives(count int) Task {
-	t.negatives, t.popular = count, true
+	t.negatives, t.popular, t.supplied = count, true, false
+	return t
+}
+
+// SuppliedNegatives ranks each target against the candidates that came with the data, such as LastFM's or those of a
+// datasets.CandidateFile. It is for the next-item task, and retrains nothing.
+func (t Task) SuppliedNegatives() Task {
+	t.negatives, t.popular, t.supplied = 0, false, true
 	return t
 }
 

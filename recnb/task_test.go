@@ -155,3 +155,19 @@ func TestShuffledTiesStayBetweenTheirNeighbours(t *testing.T) {
 		t.Errorf("the items are %v", log.Item)
 	}
 }
+
+func TestSuppliedNegativesAreAllThatATargetIsRankedAgainst(t *testing.T) {
+	// By training events the order is a, b, c, d. The test targets are c for user 1 and d for user 2.
+	log := writeFile(t, "log.txt", "1 a b e c\n2 a b e d\n3 a c\n4 a b\n5 c d\n")
+	supplied := func(candidates string) recnb.Run {
+		source := datasets.File(log, datasets.CandidateFile(writeFile(t, "candidates.txt", candidates)))
+		return recnb.Train(recnb.NextItem(source).RemoveSeen(false).SuppliedNegatives(), models.NewPopularity())
+	}
+	run := supplied("1 c d e\n2 a b c\n")
+	if ranks := testenv.Must(run.Result()).TestRanks; len(ranks) != 2 || ranks[0] != 1 || ranks[1] != 4 {
+		t.Errorf("the ranks are %v, want [1 4]", ranks)
+	}
+	wantShown(t, run, "3 supplied negatives", "1 of them had fewer")
+	testenv.WantError(t, errorOf(supplied("1 d b\n")), "1 of the 2 test cases have no supplied")
+	testenv.WantError(t, errorOf(recnb.Train(walkTask().SuppliedNegatives(), models.NewPopularity())), "CandidateFile")
+}

@@ -21,7 +21,7 @@ type experiment struct {
 	data, model, task   string
 	negatives, labelled int
 	threshold           float64
-	popular             bool
+	popular, supplied   bool
 	fields, ahead       []string
 	changes             []string
 	file                fileFlags
@@ -35,6 +35,9 @@ func (e *experiment) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&e.task, "task", "", "next-item or click; by default the model's own")
 	flags.IntVar(&e.negatives, "negatives", 0, "next-item: rank against `N` sampled items, not all; click: sample N for each click")
 	flags.BoolVar(&e.popular, "popular", false, "sample negatives by popularity")
+	flags.BoolVar(&e.supplied, "supplied-negatives", false, "next-item: rank against the data's own candidates; --candidate-file implies it")
+	cmd.MarkFlagsMutuallyExclusive("negatives", "supplied-negatives")
+	cmd.MarkFlagsMutuallyExclusive("negatives", "candidate-file")
 	flags.Float64Var(&e.threshold, "threshold", math.NaN(), "click: a `rating` of so much or more is a click")
 	flags.Lookup("threshold").DefValue = "0" // which help leaves out
 	flags.StringSliceVar(&e.fields, "fields", nil, "click: keep only these `fields`")
@@ -77,6 +80,9 @@ func (e *experiment) taskFor(source datasets.Source, model recnb.Model) (task re
 	}
 	if task = task.Negatives(e.negatives).KnownAhead(e.ahead...).TrainOnNewest(e.labelled); e.popular {
 		task = task.PopularNegatives(e.negatives)
+	}
+	if e.supplied || e.file.candidates != "" {
+		task = task.SuppliedNegatives()
 	}
 	if !math.IsNaN(e.threshold) {
 		task = task.Threshold(e.threshold)

@@ -33,7 +33,7 @@ func logOf(t *testing.T, header string, rows int, row func(i int) string) *datas
 }
 
 func smallShop(seed uint64) *datasets.Log {
-	return testenv.Must(datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers, s.Visits, s.Seed = 12, 12, seed }).Load())
+	return testenv.Must(datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers, s.Visits, s.Items, s.Seed = 30, 12, 200, seed }).Load())
 }
 
 func field(d *Data, name string) Field {
@@ -172,4 +172,13 @@ func TestAFieldOfSeveralValuesGetsAnIdForEachSet(t *testing.T) {
 		}
 	}
 	testenv.Want(t, len(tags.Sets.Rows) > 0, "some item has several tags")
+}
+
+func TestSampledPairsHoldOnlyItemsThatTrainingSaw(t *testing.T) {
+	log := smallShop(1)
+	for negatives := range 2 {
+		d := testenv.Must(Prepare(log, datasets.NewestShare{}, Options{Negatives: negatives}))
+		cold := slices.ContainsFunc(slices.Concat(d.Valid, d.Test), func(e Example) bool { return d.Known(e.Item) == 0 })
+		testenv.Want(t, cold == (negatives == 0) && testenv.Must(Summarise(d)).ColdEvents > 0, "new items stay only among logged impressions, and are counted")
+	}
 }

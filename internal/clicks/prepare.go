@@ -192,6 +192,9 @@ func (p *preparation) takeExamples() {
 		}
 		draw := p.heldOutNegatives(from, to)
 		for event := int32(from); int(event) < to; event++ {
+			if negatives > 0 && p.Known(p.Item[event]) == 0 {
+				continue // no negative is new to the model, so being new would give the label away
+			}
 			list := lists[p.parts[event]]
 			*list = append(*list, Example{event, p.Item[event], p.clicked[event]})
 			if p.parts[event] == datasets.Train {

@@ -12,13 +12,14 @@ import (
 
 // Summary is the little that is needed of Data to find a stored run and to describe its protocol.
 type Summary struct {
-	Stats                  click.Stats
-	Fields                 []Field // without Codes and Sets
-	Timed                  bool
-	ValidCases, TestCases  int
-	TestClicks             int
-	ColdUsers, ColdTargets int            // test examples whose user, or item, has no training event
-	Popularity             metrics.Values // of click.Popularity on the test examples
+	Stats                 click.Stats
+	Fields                []Field // without Codes and Sets
+	Timed                 bool
+	ValidCases, TestCases int
+	TestClicks            int
+	ColdUsers             int            // test examples whose user has no training event
+	ColdEvents            int            // held-out events whose item has none
+	Popularity            metrics.Values // of click.Popularity on the test examples
 	// Hashes of all that a model reads, and of the held-out examples alone.
 	Hash, CasesHash string
 }
@@ -33,8 +34,10 @@ func Summarise(d *Data) (Summary, error) {
 		if int(d.User[e.Event]) > d.Users {
 			s.ColdUsers++
 		}
-		if d.Known(e.Item) == 0 {
-			s.ColdTargets++
+	}
+	for _, item := range d.Item[1:] {
+		if d.Known(item) == 0 {
+			s.ColdEvents++
 		}
 	}
 	s.CasesHash = engine.HashOf(func(w io.Writer) {

@@ -32,6 +32,8 @@ type Data struct {
 	UsersRepeat bool
 	Hidden      []bool // by event of All; nil if there is none
 	Newest      int
+	// Supplied holds the log's candidates for each user, without the items that training never saw. It is nil if the log has none.
+	Supplied [][]int32
 }
 
 // Limits narrow what a model reads. The held-out cases and their candidates stay as they are.

@@ -23,6 +23,7 @@ type Rules struct {
 	RemoveSeen bool // leave out every item of the user's history, however old
 	Negatives  int  // rank against a sample of this size; 0 ranks against all items
 	Popular    bool // draw the sample by popularity, not uniformly
+	Supplied   bool // take the log's own candidates, of which a user has at most Negatives
 }
 
 // Ranked is a model's answer to every case of a split.

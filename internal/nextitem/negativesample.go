@@ -9,8 +9,13 @@ import (
 
 // SampledNegatives returns the function that draws a case's negatives: distinct items that are neither the target
 // nor in the history, or all of those if too few are left. They depend on the case alone, so they are the same for
-// every model, seed and batch size.
+// every model, seed and batch size. Supplied ones are taken as they are, but for the target.
 func SampledNegatives(data *Data, rules Rules) func(Case) []int32 {
+	if rules.Supplied {
+		return func(c Case) []int32 {
+			return slices.DeleteFunc(slices.Clone(data.Supplied[c.User]), func(item int32) bool { return item == data.Target(c) })
+		}
+	}
 	power := 0.0
 	if rules.Popular {
 		power = 1

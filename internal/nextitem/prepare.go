@@ -50,6 +50,7 @@ func Prepare(log *datasets.Log, split datasets.Split, limits Limits) (*Data, err
 		d.All.Ends = append(d.All.Ends, int32(len(d.All.Events)))
 	}
 	d.takeTraining(timelines)
+	d.takeSupplied(log, timelines, numbers)
 	if len(d.Train.Events) == 0 || len(d.Valid) == 0 || len(d.Test) == 0 {
 		return nil, fmt.Errorf("the split %q leaves %d training events, %d validation cases and %d test cases; "+
 			"a user needs at least 3 events to give all three", split, len(d.Train.Events), len(d.Valid), len(d.Test))
@@ -116,4 +117,20 @@ func (d *Data) takeTraining(timelines []timeline) {
 	d.Users, d.Counts, d.UsersRepeat = len(whole), unlimited.Counts(), unlimited.Stats().UsersRepeat()
 	d.Train = ranking.NewHistories(d.Items, limited...)
 	d.Stats = d.Train.Stats()
+}
+
+func (d *Data) takeSupplied(log *datasets.Log, timelines []timeline, numbers []int32) {
+	if log.Candidates == nil {
+		return
+	}
+	d.Supplied = make([][]int32, len(timelines)+1)
+	for i, t := range timelines {
+		var own []int32
+		for _, item := range log.Candidates[t.user] {
+			if numbers[item] > 0 {
+				own = append(own, numbers[item])
+			}
+		}
+		d.Supplied[i+1] = slices.Compact(slices.Sorted(slices.Values(own)))
+	}
 }

@@ -18,6 +18,8 @@ type Summary struct {
 	ValidCases, TestCases int
 	// Of the test cases: those whose user or target has no training event, and those whose target is a repeat.
 	ColdUsers, ColdTargets, RepeatedTargets int
+	// The most supplied negatives that a test case has, and the test cases that have none.
+	MostSupplied, Unsupplied int
 	// Hashes of what training reads, of what evaluation reads, and of the cases with their candidates.
 	TrainingHash, EvaluationHash, CasesHash string
 }
@@ -25,7 +27,13 @@ type Summary struct {
 // Summarise counts and hashes the data.
 func Summarise(d *Data) (Summary, error) {
 	s := Summary{Sizes: d.Sizes, Stats: d.Stats, UsersRepeat: d.UsersRepeat, ValidCases: len(d.Valid), TestCases: len(d.Test)}
+	supplied := SampledNegatives(d, Rules{Supplied: true})
 	for _, c := range d.Test {
+		if d.Supplied == nil || len(supplied(c)) == 0 {
+			s.Unsupplied++
+		} else {
+			s.MostSupplied = max(s.MostSupplied, len(supplied(c)))
+		}
 		if int(c.User) > d.Users {
 			s.ColdUsers++
 		}
@@ -46,6 +54,7 @@ func Summarise(d *Data) (Summary, error) {
 	s.CasesHash = engine.HashOf(func(w io.Writer) {
 		_, _ = fmt.Fprintf(w, "%q %q %v %v", d.UserIDs, d.ItemIDs, d.Valid, d.Test)
 		engine.WriteInts(w, d.All.Ends, d.All.Events, d.Counts)
+		engine.WriteInts(w, d.Supplied...)
 	})
 	s.EvaluationHash = engine.HashOf(func(w io.Writer) {
 		_, _ = fmt.Fprint(w, s.CasesHash, d.Newest)

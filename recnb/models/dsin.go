@@ -106,7 +106,7 @@ func (d DSINInterest) SessionInterests(scope *model.Scope, h click.History) (int
 func (d DSINInterest) Encoding(scope *model.Scope, sessions, places, like *Node) *Node {
 	width := like.Shape().Dim(2)
 	if !d.Bias {
-		return blocks.Sinusoids(places, like, width)
+		return DivScalar(blocks.Sinusoids(places, like, width), float64(width)) // or they would drown the embeddings
 	}
 	number := func(name string, ids *Node, count int) *Node {
 		return Einsum("bln,no->blo", OneHot(ids, count, like.DType()), InsertAxes(blocks.Weights(scope, like, name, count), 1))
