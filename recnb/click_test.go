@@ -123,7 +123,9 @@ func TestInspectionOfAClickModelLabelsCandidatesAndDrawsPaths(t *testing.T) {
 
 	user, _ := truth.Log.Users.Index("3")
 	_, last := truth.Log.Span(user)
-	for last -= 2; !truth.Log.Label[last]; last-- {
+	last -= 2
+	for !truth.Log.Label[last] {
+		last--
 	}
 	wantShown(t, run.Inspect("interest", "3").PathBy(truth.Interest), truth.Interest.Values.ID(truth.Interest.Codes[last]))
 	testenv.WantError(t, errorOf(run.Inspect("attention", "3").Path()), "a vector for each slot")

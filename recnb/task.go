@@ -48,7 +48,7 @@ func (t Task) Threshold(rating float64) Task {
 
 // Fields keeps only the named fields, in that order. Showing a click task lists them.
 func (t Task) Fields(names ...string) Task {
-	t.examples.Fields = append([]string{}, names...)
+	t.examples.Kept = append([]string{}, names...)
 	return t
 }
 
@@ -136,8 +136,8 @@ func (t Task) reads() string {
 	if t.examples.Labelled > 0 {
 		limits = append(limits, fmt.Sprintf("labels from each user's newest %d training clicks", t.examples.Labelled))
 	}
-	if t.examples.Fields != nil {
-		limits = append(limits, "fields "+strings.Join(t.examples.Fields, ", "))
+	if t.examples.Kept != nil {
+		limits = append(limits, "fields "+strings.Join(t.examples.Kept, ", "))
 	}
 	if t.examples.Dropped != nil {
 		limits = append(limits, "without the fields "+strings.Join(t.examples.Dropped, ", "))

@@ -125,7 +125,7 @@ func (t Triangles) Sharing() plots.View {
 // heavyTriangles counts the triangles that one window alone could not have made.
 func (g itemGraph) heavyTriangles() (count int) {
 	for e := range g.Edges() {
-		neighbours, weights := g.Graph.Row(e.To)
+		neighbours, weights := g.Row(e.To)
 		for i := 0; e.Weight > 1 && i < len(neighbours); i++ {
 			if neighbours[i] > e.To && weights[i] > 1 && g.Weight(e.From, neighbours[i]) > 1 {
 				count++

@@ -130,7 +130,7 @@ func (b *Batch) column(key columnKey) []int32 {
 	if ids, ok := b.columns[key]; ok {
 		return ids
 	}
-	field, events := &b.data.Schema.Fields[key.field], b.Slots
+	field, events := &b.data.Fields[key.field], b.Slots
 	if key.side == ofCandidates {
 		events = b.Requests
 	}

@@ -140,7 +140,7 @@ func TestColumnsFindTheirOwnersAndOnlySafeOnesReachTheCandidate(t *testing.T) {
 		}
 	}
 	for words, options := range map[string]Options{
-		"only after a click": {Ahead: []string{"dwell"}}, `no field "colour"`: {Fields: []string{"colour"}},
+		"only after a click": {Ahead: []string{"dwell"}}, `no field "colour"`: {Kept: []string{"colour"}},
 		"not a number": {Numbers: []string{"genre"}}, "no ratings": {Rated: true}, "too many": {Negatives: 5000},
 	} {
 		_, err := Prepare(log, datasets.NewestShare{}, options)

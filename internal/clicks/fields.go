@@ -27,15 +27,15 @@ func (p *preparation) takeFields() error {
 	for _, c := range all {
 		names = append(names, c.name)
 	}
-	for _, name := range slices.Concat(p.Options.Fields, p.Dropped, p.Ahead, p.Numbers) {
+	for _, name := range slices.Concat(p.Kept, p.Dropped, p.Ahead, p.Numbers) {
 		if place(names, name) < 0 {
 			return fmt.Errorf("the log has no field %q; it has %q", name, names)
 		}
 	}
 	all = slices.DeleteFunc(all, func(c column) bool {
-		return place(p.Dropped, c.name) >= 0 || p.Options.Fields != nil && place(p.Options.Fields, c.name) < 0
+		return place(p.Dropped, c.name) >= 0 || p.Kept != nil && place(p.Kept, c.name) < 0
 	})
-	slices.SortStableFunc(all, func(a, b column) int { return place(p.Options.Fields, a.name) - place(p.Options.Fields, b.name) })
+	slices.SortStableFunc(all, func(a, b column) int { return place(p.Kept, a.name) - place(p.Kept, b.name) })
 	for _, c := range all {
 		if place(p.Ahead, c.name) >= 0 && !c.ahead {
 			if c.ahead = true; c.after || p.onlyOnClicks(c) {
@@ -46,7 +46,7 @@ func (p *preparation) takeFields() error {
 		if err != nil {
 			return err
 		}
-		p.Schema.Fields = append(p.Schema.Fields, field)
+		p.Fields = append(p.Fields, field)
 	}
 	return nil
 }

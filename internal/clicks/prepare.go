@@ -17,7 +17,7 @@ type Options struct {
 	Negatives int // for each click; 0 takes the log's own non-clicks, or else 1
 	Popular   bool
 
-	Fields  []string // those to keep, in order; nil keeps all
+	Kept    []string // the fields to keep, in order; nil keeps all
 	Dropped []string
 	Ahead   []string // context fields that the user says are known before the click
 	Numbers []string // fields to bucket, though their values are whole numbers

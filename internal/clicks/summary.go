@@ -51,7 +51,7 @@ func Summarise(d *Data) (Summary, error) {
 		engine.WriteInts(w, d.Item, d.Session, d.Before, d.Clicks.Ends, d.Clicks.Events)
 		engine.WriteInts(w, d.Time)
 		writeExamples(w, d.Train)
-		for _, f := range d.Schema.Fields {
+		for _, f := range d.Fields {
 			s.Fields = append(s.Fields, Field{Name: f.Name, Of: f.Of, Ahead: f.Ahead, Values: f.Values})
 			_, _ = fmt.Fprintf(w, "%q %s %v %v %v", f.Name, f.Of, f.Ahead, f.Values, f.Sets)
 			engine.WriteInts(w, f.Codes)

@@ -84,7 +84,7 @@ func (d *Data) rowL2(strength float64) (all [][]float32) {
 	if strength == 0 {
 		return nil
 	}
-	for _, f := range d.Schema.Fields {
+	for _, f := range d.Fields {
 		pulls := make([]float32, f.Values+1)
 		for _, e := range d.Train {
 			if e.Item == 0 {

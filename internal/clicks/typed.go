@@ -28,9 +28,9 @@ func Typed(schema Schema, items int, questions ...ranking.Question) (*Data, []Ex
 		users = append(users, question.User)
 	}
 	d.Clicks, d.Session = ranking.NewHistories(len(d.User)-1, histories...), make([]int32, len(d.User))
-	d.Schema.Fields = slices.Clone(schema.Fields)
-	for i := range d.Schema.Fields {
-		switch f := &d.Schema.Fields[i]; f.Of {
+	d.Fields = slices.Clone(schema.Fields)
+	for i := range d.Fields {
+		switch f := &d.Fields[i]; f.Of {
 		case click.OfEvent:
 			f.Codes = make([]int32, len(d.User))
 		case click.OfUser:

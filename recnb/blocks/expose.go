@@ -17,8 +17,9 @@ const (
 	Slot Axis = "history"
 	// Candidate runs over the items that a click model is asked about.
 	Candidate Axis = "candidate"
-	// HistoryField and CandidateField run over the fields that describe a behaviour, so figures label them by name.
-	HistoryField   Axis = "behaviour's field"
+	// HistoryField runs over the fields that describe a behaviour, so figures label them by name.
+	HistoryField Axis = "behaviour's field"
+	// CandidateField runs over the same fields, of the candidate.
 	CandidateField Axis = "candidate's field"
 	// Feature runs over the fields that a click model's head gets.
 	Feature Axis = "field"

@@ -52,10 +52,10 @@ func TestSparseAggregatorsEqualDenseOnesInValueAndGradient(t *testing.T) {
 	} {
 		run := func(layer func(*model.Scope, *Node) *Node) []float32 {
 			return slices.Concat(graphtest.Scrambled(func(scope *model.Scope, g *Graph) []*Node {
-				real := slices.Repeat([]bool{true}, sparse.Nodes())
-				real[0], real[sparse.Tables[1]] = false, false
+				nodes := slices.Repeat([]bool{true}, sparse.Nodes())
+				nodes[0], nodes[sparse.Tables[1]] = false, false
 				x := graphtest.Waves(g, sparse.Nodes(), 3)
-				y := layer(scope, blocks.Masked(x, Const(g, real)))
+				y := layer(scope, blocks.Masked(x, Const(g, nodes)))
 				return append(autodiff.Gradient(ReduceAllSum(Mul(y, Cos(x))), x), y)
 			})...)
 		}
