@@ -9,7 +9,7 @@ lab setup: bin/recnb
 
 test: bin/recnb
 	bin/recnb setup
-	go test $(ARGS) ./...
+	go test -timeout 20m $(ARGS) ./...
 
 bench: bin/recnb
 	bin/recnb setup
