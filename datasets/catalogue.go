@@ -90,6 +90,23 @@ func CMLRetailRocket() Source {
 	}}
 }
 
+// CMLTmall is the CML paper's Tmall data, with the behaviours view, favourite, cart and buy, in the form of CMLRetailRocket.
+// Its files have no pinned checksums, so they are never downloaded.
+func CMLTmall() Source { return cmlByHand("Tmall (CML)", "cml-tmall", "tmall", "pv") }
+
+// CMLIJCAI is CMLTmall for the paper's IJCAI-15 data, which has click in place of view.
+func CMLIJCAI() Source { return cmlByHand("IJCAI (CML)", "cml-ijcai", "ijcai_15", "click") }
+
+func cmlByHand(title, folder, page, shallowest string) Source {
+	return Source{origin: published{
+		title: title, folder: folder, hasSplit: true, byHand: true, credit: "Alibaba; prepared by Wei et al. for CML", terms: noTerms,
+		url: "https://github.com/HKUDS/SSLRec/tree/main/datasets/multi_behavior/" + page,
+		files: []publishedFile{{name: "train_mat_" + shallowest + ".pkl"}, {name: "train_mat_fav.pkl"}, {name: "train_mat_cart.pkl"},
+			{name: "train_mat_buy.pkl"}, {name: "test_mat.pkl"}},
+		read: readCML,
+	}}
+}
+
 // Deskdrop is a year of one company's readers and articles, with five behaviours, logged sessions, and the context
 // fields userAgent, userRegion and userCountry. Its host asks for an account, so it is never downloaded.
 func Deskdrop() Source {

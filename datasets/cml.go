@@ -1,20 +1,28 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"strconv"
+	"strings"
 )
 
-// readCML reads a matrix of users by items for each of view, cart and buy, whose values are Unix times, and then the
-// matrix of test purchases, which has no times.
+// cmlBehaviours spells out the behaviours that CML's file names shorten.
+var cmlBehaviours = map[string]string{"pv": "view", "fav": "favourite"}
+
+// readCML reads a matrix of users by items for each behaviour, train_mat_BEHAVIOUR.pkl, whose values are Unix times, and then
+// the matrix of test purchases, which has no times.
 func readCML(paths []string) (*Log, error) {
 	train, test := table{file: eventsFile}, table{file: Test.String()}
-	for i, behaviour := range []string{"view", "cart", "buy"} {
-		if err := train.addMatrix(paths[i], behaviour, "user", "item", "behaviour", "time"); err != nil {
+	last := len(paths) - 1
+	for _, path := range paths[:last] {
+		behaviour := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "train_mat_"), ".pkl")
+		if err := train.addMatrix(path, cmp.Or(cmlBehaviours[behaviour], behaviour), "user", "item", "behaviour", "time"); err != nil {
 			return nil, err
 		}
 	}
-	if err := test.addMatrix(paths[3], "buy", "user", "item", "behaviour"); err != nil {
+	if err := test.addMatrix(paths[last], "buy", "user", "item", "behaviour"); err != nil {
 		return nil, err
 	}
 	if err := train.join(&test, Test); err != nil {

@@ -33,6 +33,7 @@ type ShopSettings struct {
 
 	Complements float64 // 0.9: the chance that a bought item's complement is shown, and wanted, next
 	Habits      float64 // 1: how much shoppers differ in their chances to favourite, cart and buy
+	StrayViews  float64 // 0: the share of views that are logged on a random item; 1 makes that behaviour pure noise
 	NoiseFields int     // 5: context fields that affect nothing
 }
 
@@ -109,7 +110,8 @@ func checkShop(s ShopSettings) error {
 		{"Interest", s.Interest, 0, 10}, {"Focus", s.Focus, 0, 10}, {"Drift", s.Drift, 0, 1},
 		{"Demographics", s.Demographics, 0, 1}, {"SessionLength", s.SessionLength, 1, 1000},
 		{"Memory", s.Memory, 0, 1e6}, {"TimeEffect", s.TimeEffect, 0, 10},
-		{"Complements", s.Complements, 0, 1}, {"Habits", s.Habits, 0, 5}, {"NoiseFields", float64(s.NoiseFields), 0, 100},
+		{"Complements", s.Complements, 0, 1}, {"Habits", s.Habits, 0, 5}, {"StrayViews", s.StrayViews, 0, 1},
+		{"NoiseFields", float64(s.NoiseFields), 0, 100},
 	} {
 		if within := knob.value >= knob.low && knob.value <= knob.high; !within {
 			return fmt.Errorf("the shop's %s is %.10g; it must be from %.0f to %.0f", knob.name, knob.value, knob.low, knob.high)

@@ -29,6 +29,7 @@ const (
 	stockStream uint64 = iota
 	noiseStream
 	firstShopperStream
+	strayStream uint64 = math.MaxUint64
 )
 
 func stream(seed, purpose uint64) *rand.Rand {
@@ -106,7 +107,18 @@ func simulate(s ShopSettings) (*Log, hidden) {
 		sim.hidden.shoppers = append(sim.hidden.shoppers, p)
 		sim.serve(p, int32(i+1))
 	}
+	sim.strayViews()
 	return sim.finish(), sim.hidden
+}
+
+// strayViews moves some logged views to random items. The shoppers have acted on the true ones.
+func (sim *simulation) strayViews() {
+	random := stream(sim.Seed, strayStream)
+	for event, behaviour := range sim.log.Behaviour {
+		if behaviour == viewed && random.Float64() < sim.StrayViews {
+			sim.log.Item[event] = 1 + random.Int32N(int32(sim.Items))
+		}
+	}
 }
 
 // serve logs a shopper's whole history.

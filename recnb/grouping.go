@@ -23,6 +23,7 @@ type caseGroup struct {
 // testCase is what groupings know of a case.
 type testCase struct {
 	history, popularity int32 // the events before it, and its item's training events
+	targets             int32 // the earlier items with the target behaviour; only the ranking tasks have it
 	lateness            int32 // the percentage of test cases that are earlier; only a click task with times has it
 	newPair             bool  // in training its item never followed its last one
 }
@@ -30,6 +31,11 @@ type testCase struct {
 // HistoryLength groups cases into quartiles by the number of events before them.
 func HistoryLength() Grouping {
 	return byNumber("history length", func(c testCase) int32 { return c.history })
+}
+
+// Sparsity groups the cases of the multi-behaviour task into quartiles by the user's earlier items with the target behaviour.
+func Sparsity() Grouping {
+	return byNumber("user's earlier target events", func(c testCase) int32 { return c.targets })
 }
 
 // ItemPopularity groups cases into quartiles by their target's number of training events.

@@ -9,16 +9,18 @@ import (
 	"sync"
 
 	"github.com/recnb/recnb/datasets"
+	"github.com/recnb/recnb/internal/bipartite"
 	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/internal/fingerprint"
 	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/recnb/behaviour"
 	"github.com/recnb/recnb/recnb/metrics"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
-// nextItemProblem is the problem of the next-item task.
+// nextItemProblem is the problem of the next-item task, and of the multi-behaviour task.
 type nextItemProblem struct {
 	nextitem.Summary
 	data  func() (*nextitem.Data, error)
@@ -61,24 +63,58 @@ func (*nextItemProblem) counts(model Model) bool {
 }
 
 func (o *nextItemProblem) prepareModel(model Model, backend string) (learner, fingerprint.Code, error) {
-	if err := nextitem.Settle(model, o.Stats); err != nil {
+	stats := behaviour.Stats{Stats: o.Stats, Targets: o.Stats.Events}
+	if o.Behaviours != nil {
+		stats.Targets = o.Behaviours[0].Pairs
+	}
+	if err := settleRanker(model, stats); err != nil {
 		return nil, fingerprint.Code{}, err
 	}
-	runner, err := nextitem.NewModel(model, o.Sizes, backend)
+	runner, err := newRanker(model, o.Sizes, backend)
 	if err != nil {
 		return nil, fingerprint.Code{}, err
 	}
+	if _, onGraph := model.(behaviour.Network); onGraph {
+		code, err := fingerprint.Of(model, bipartite.NewModel)
+		return nextItemLearner{o, runner}, code, err
+	}
 	code, err := fingerprint.Of(model, nextitem.NewModel)
 	return nextItemLearner{o, runner}, code, err
+}
+
+// ranker is a model of histories or of the user-item graph, ready for a back end.
+type ranker interface {
+	Fit(data *nextitem.Data, seed uint64, smoke bool, session engine.Session) (engine.Outcome, error)
+	Scorer(engine.Weights) (nextitem.Scorer, error)
+}
+
+func settleRanker(model Model, stats behaviour.Stats) error {
+	if network, onGraph := model.(behaviour.Network); onGraph {
+		return bipartite.Settle(network, stats)
+	}
+	return nextitem.Settle(model, stats.Stats)
+}
+
+func newRanker(model Model, sizes nextitem.Sizes, backend string) (ranker, error) {
+	if network, onGraph := model.(behaviour.Network); onGraph {
+		return bipartite.NewModel(network, sizes, backend), nil
+	}
+	return nextitem.NewModel(model, sizes, backend)
 }
 
 func (o *nextItemProblem) inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) error {
 	if i.candidates != nil {
 		return errors.New("a next-item model reads no candidate")
 	}
-	data, dataErr := o.data()
+	data, err := o.data()
+	if err != nil {
+		return err
+	}
+	if network, onGraph := model.(behaviour.Network); onGraph {
+		return bipartite.NewModel(network, o.Sizes, inspectionBackend).Inspect(data, weights, i.name, i.whom(data.UserIDs[:data.Users+1]), visit)
+	}
 	runner, err := nextitem.NewModel(model, o.Sizes, inspectionBackend)
-	if err := errors.Join(dataErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	var questions []ranking.Question
@@ -106,7 +142,8 @@ func (o *nextItemProblem) testCases() ([]testCase, error) {
 	}
 	cases := make([]testCase, len(data.Test))
 	for i, c := range data.Test {
-		cases[i] = testCase{history: c.Place, popularity: data.Counts[data.Target(c)], newPair: !pairs[[2]int32{data.Seen(c)[c.Place-1], data.Target(c)}]}
+		cases[i] = testCase{history: c.Place, popularity: data.Counts[data.Target(c)], targets: int32(len(data.Targeted(c))),
+			newPair: !pairs[[2]int32{data.Seen(c)[c.Place-1], data.Target(c)}]}
 	}
 	return cases, nil
 }
@@ -124,7 +161,7 @@ func (o *nextItemProblem) testEvents(log *datasets.Log) (events, items []int32, 
 
 type nextItemLearner struct {
 	problem *nextItemProblem
-	runner  *nextitem.Model
+	runner  ranker
 }
 
 func (l nextItemLearner) fit(seed uint64, smoke bool, session engine.Session) (engine.Outcome, description, error) {
@@ -168,7 +205,7 @@ func rankingValues(ranked nextitem.Ranked) metrics.Values {
 
 // lossName names a network's loss and negatives, which matter as much as the network does.
 func lossName(model Model) string {
-	network, ok := model.(ranking.Network)
+	network, ok := model.(interface{ Recipe() ranking.Training })
 	if !ok || network.Recipe().Loss == nil {
 		return ""
 	}
@@ -188,9 +225,13 @@ func lossName(model Model) string {
 // nextItemScorer is Trained.score for a next-item model.
 func nextItemScorer(model Model, d description, weights engine.Weights) (func(ranking.Question) ([]float32, error), error) {
 	sizes := nextitem.Sizes{Users: len(d.Users) - 1, Items: len(d.Items) - 1}
-	runner, err := nextitem.NewModel(model, sizes, inspectionBackend)
+	runner, err := newRanker(model, sizes, inspectionBackend)
+	_, onGraph := model.(behaviour.Network)
 	scorer := sync.OnceValues(func() (nextitem.Scorer, error) { return runner.Scorer(weights) })
 	return func(question ranking.Question) (scores []float32, err error) {
+		if onGraph && question.User == 0 && len(question.History) > 0 {
+			return nil, fmt.Errorf("%s knows users by their place in its graph and reads no typed history; name the user", model.Name())
+		}
 		score, err := scorer()
 		if err != nil {
 			return nil, err

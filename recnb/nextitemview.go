@@ -10,8 +10,12 @@ import (
 )
 
 func (o *nextItemProblem) figures(note string) []plots.Figure {
-	table, add := countTable("Next-item task", note)
-	add("training events", o.Stats.Events)
+	title, events := "Next-item task", "training events"
+	if o.Behaviours != nil {
+		title, events = "Multi-behaviour task", "training pairs of a user and an item"
+	}
+	table, add := countTable(title, note)
+	add(events, o.Stats.Events)
 	add("users with training events", o.Users)
 	add("items with training events", o.Items)
 	add("validation cases", o.ValidCases)
@@ -19,7 +23,22 @@ func (o *nextItemProblem) figures(note string) []plots.Figure {
 	add("test cases of a user without training events", o.ColdUsers)
 	add("test targets without training events (always misses)", o.ColdTargets)
 	add("test targets that repeat an item of their history", o.RepeatedTargets)
-	return []plots.Figure{*table}
+	if o.Behaviours == nil {
+		return []plots.Figure{*table}
+	}
+	return []plots.Figure{*table, funnelTable(o.Behaviours)}
+}
+
+// funnelTable shows how each behaviour of the training pairs goes with the target, which comes first.
+func funnelTable(behaviours []nextitem.BehaviourCounts) plots.Table {
+	target := behaviours[0]
+	table := plots.Table{Title: "Behaviours in training", Columns: []string{"Behaviour", "Pairs", "Users",
+		fmt.Sprintf("%% that also have %q", target.Name), fmt.Sprintf("%% of %q pairs that have it", target.Name)}}
+	for _, b := range slices.SortedStableFunc(slices.Values(behaviours), func(a, b nextitem.BehaviourCounts) int { return b.Pairs - a.Pairs }) {
+		percentOf := func(pairs int) plots.Cell { return plots.Number(100*float64(b.WithTarget)/float64(pairs), 1) }
+		table.Rows = append(table.Rows, []plots.Cell{plots.Text(b.Name), plots.Count(b.Pairs), plots.Count(b.Users), percentOf(b.Pairs), percentOf(target.Pairs)})
+	}
+	return table
 }
 
 func (o *nextItemProblem) example(user string) (plots.Table, error) {
@@ -34,6 +53,9 @@ func (o *nextItemProblem) example(user string) (plots.Table, error) {
 	}
 	for c := (nextitem.Case{User: end.User, Place: max(0, end.Place-exampleEvents)}); c.Place < end.Place; c.Place++ {
 		item, use := data.Target(c), "training"
+		if done := data.BehavioursOf(c.User, item); done != nil {
+			use += ": " + strings.Join(done, ", ")
+		}
 		if slices.Contains(data.Valid, c) {
 			use = "validation target"
 		} else if slices.Contains(data.Test, c) {

@@ -60,6 +60,9 @@ func (t Task) open() (*openTask, error) {
 	if t.negatives < 0 || t.limits.Newest < 0 || t.examples.Labelled < 0 {
 		return nil, fmt.Errorf("a task's Negatives (%d), Newest (%d) and TrainOnNewest (%d) cannot be below 0", t.negatives, t.limits.Newest, t.examples.Labelled)
 	}
+	if t.limits.KeepFunnel && t.limits.Target == "" {
+		return nil, errors.New("KeepFunnel is for recnb.MultiBehaviour")
+	}
 	o := &openTask{Task: t}
 	var err error
 	if o.smoke, err = config.Smoke(); err != nil {

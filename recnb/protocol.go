@@ -24,6 +24,9 @@ type Protocol struct {
 	// a repeat and seen items are removed.
 	Unreachable int
 
+	Target string // the behaviour that the multi-behaviour task predicts
+	Funnel bool   // see Task.KeepFunnel
+
 	Click     bool // the click task, which the fields below describe
 	Rated     bool // labels come from ratings and a Threshold
 	Threshold float64
@@ -34,6 +37,7 @@ type Protocol struct {
 
 func (o *openTask) protocol() Protocol {
 	p := Protocol{Data: o.source.Name(), Simulated: o.source.Simulated(), Split: o.split.String(), Smoke: o.smoke}
+	p.Target, p.Funnel = o.limits.Target, o.limits.KeepFunnel
 	o.fillProtocol(&p)
 	return p
 }
@@ -51,6 +55,12 @@ func (p Protocol) String() string {
 	data := p.Data
 	if p.Simulated && !strings.Contains(strings.ToLower(data), "simulated") {
 		data += " (simulated)"
+	}
+	if p.Target != "" {
+		data += fmt.Sprintf(", target %q", p.Target)
+	}
+	if p.Funnel {
+		data += " WITH THE FUNNEL KEPT (models see what led up to it)"
 	}
 	text := fmt.Sprintf("%s, %s, %s, %d test cases", data, p.Split, p.cased(), p.TestCases)
 	if p.Unreachable > 0 {
@@ -74,6 +84,8 @@ func (p Protocol) cased() string {
 		}
 	}
 	switch {
+	case p.Target != "" && p.RemoveSeen && (p.Funnel || p.Negatives > 0):
+		return fmt.Sprintf("ranked against %s, items with an earlier %q removed", against, p.Target)
 	case !p.Click && p.RemoveSeen:
 		return "ranked against " + against + ", seen items removed"
 	case !p.Click:

@@ -9,9 +9,9 @@ import (
 
 	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/recnb/behaviour"
 	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/ranking"
 )
@@ -90,7 +90,7 @@ func Load(path string, kind Model) (*Trained, error) {
 		}
 	}
 	if stats := (ranking.Stats{Users: len(d.Users) - 1, Items: len(d.Items) - 1}); d.Click == nil {
-		err = nextitem.Settle(model, stats)
+		err = settleRanker(model, behaviour.Stats{Stats: stats})
 	} else {
 		err = clicks.Settle(model, click.Stats{Stats: stats})
 	}

@@ -1,6 +1,7 @@
 package recnb
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +38,22 @@ func Click(source datasets.Source) Task {
 	if t.split == (datasets.LeaveOneOut{}) {
 		t.split = datasets.NewestShare{}
 	}
+	return t
+}
+
+// MultiBehaviour is the task of predicting the next new item that a user does a target behaviour to, such as "buy", helped by
+// the log's other behaviours. An empty target is "buy". It holds out each user's last two such items, and every other event
+// of those pairs too. Negatives draws from all items that the user has not done the target to; without it, all seen items are removed.
+func MultiBehaviour(source datasets.Source, target string) Task {
+	t := NextItem(source)
+	t.limits.Target = cmp.Or(target, "buy")
+	return t
+}
+
+// KeepFunnel lets models see what led up to a held-out event of the multi-behaviour task, such as the view and the cart of the
+// item that is then bought. That is another and far easier task.
+func (t Task) KeepFunnel() Task {
+	t.limits.KeepFunnel = true
 	return t
 }
 

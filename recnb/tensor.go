@@ -2,6 +2,7 @@ package recnb
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,8 +43,10 @@ func (m *meanTensor) add(g engine.Glimpse) {
 	var walk func(axis int, values []float32, cell, ownSlot int, scale float64)
 	walk = func(axis int, values []float32, cell, ownSlot int, scale float64) {
 		if axis == len(g.Dims) {
-			m.Values[cell] += scale * float64(values[0])
-			m.counts[cell]++
+			if value := float64(values[0]); !math.IsNaN(value) { // which marks an entry that this history lacks
+				m.Values[cell] += scale * value
+				m.counts[cell]++
+			}
 			return
 		}
 		stride, count := len(values)/g.Dims[axis], len(m.Labels[axis])

@@ -11,6 +11,7 @@ import (
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/recnb"
+	"github.com/recnb/recnb/recnb/behaviour"
 	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/metrics"
 	"github.com/recnb/recnb/recnb/models"
@@ -19,6 +20,8 @@ import (
 // experiment is the flags that choose a task and a model.
 type experiment struct {
 	data, model, task   string
+	target              string
+	funnel              bool
 	negatives, labelled int
 	threshold           float64
 	popular, supplied   bool
@@ -32,7 +35,9 @@ func (e *experiment) addFlags(cmd *cobra.Command) {
 	e.file.addFlags(cmd)
 	flags.StringVar(&e.data, "data", "", "a data set ("+strings.Join(datasets.Names(), ", ")+") or a `file`")
 	flags.StringVar(&e.model, "model", "", "one of "+strings.Join(models.Names(), ", "))
-	flags.StringVar(&e.task, "task", "", "next-item or click; by default the model's own")
+	flags.StringVar(&e.task, "task", "", "next-item, click or multi-behaviour; by default the model's own")
+	flags.StringVar(&e.target, "target", "", "multi-behaviour: the `behaviour` to predict (default buy); it implies the task")
+	flags.BoolVar(&e.funnel, "keep-funnel", false, "multi-behaviour: let models see what led up to a held-out event, which is far easier")
 	flags.IntVar(&e.negatives, "negatives", 0, "next-item: rank against `N` sampled items, not all; click: sample N for each click")
 	flags.BoolVar(&e.popular, "popular", false, "sample negatives by popularity")
 	flags.BoolVar(&e.supplied, "supplied-negatives", false, "next-item: rank against the data's own candidates; --candidate-file implies it")
@@ -69,14 +74,23 @@ func (e *experiment) open(source datasets.Source) (recnb.Task, recnb.Model, erro
 }
 
 func (e *experiment) taskFor(source datasets.Source, model recnb.Model) (task recnb.Task, err error) {
-	_, predictsClicks := model.(click.Network)
-	switch name := strings.ToLower(e.task); {
-	case name == "click" || name == "" && predictsClicks:
+	name, err := e.taskName(source, model)
+	switch {
+	case err != nil:
+		return task, err
+	case name == "multi-behaviour":
+		task = recnb.MultiBehaviour(source, e.target)
+	case e.target != "":
+		return task, fmt.Errorf("--target is for the multi-behaviour task, not for %s", name)
+	case name == "click":
 		task = recnb.Click(source)
-	case name == "next-item" || name == "":
+	case name == "next-item":
 		task = recnb.NextItem(source)
 	default:
-		return task, fmt.Errorf("there is no task %q; the tasks are next-item and click", e.task)
+		return task, fmt.Errorf("there is no task %q; the tasks are next-item, click and multi-behaviour", e.task)
+	}
+	if e.funnel {
+		task = task.KeepFunnel()
 	}
 	if task = task.Negatives(e.negatives).KnownAhead(e.ahead...).TrainOnNewest(e.labelled); e.popular {
 		task = task.PopularNegatives(e.negatives)
@@ -91,6 +105,25 @@ func (e *experiment) taskFor(source datasets.Source, model recnb.Model) (task re
 		task = task.Fields(e.fields...)
 	}
 	return task, nil
+}
+
+// taskName is the task that was asked for, or else the model's own. A graph model's is multi-behaviour if the log has behaviours.
+func (e *experiment) taskName(source datasets.Source, model recnb.Model) (string, error) {
+	switch {
+	case e.task != "":
+		return strings.ToLower(e.task), nil
+	case e.target != "":
+		return "multi-behaviour", nil
+	}
+	switch model.(type) {
+	case click.Network:
+		return "click", nil
+	case behaviour.Network:
+		if log, err := source.Load(); err != nil || log.Behaviour != nil {
+			return "multi-behaviour", err
+		}
+	}
+	return "next-item", nil
 }
 
 // report is what train prints with --json.

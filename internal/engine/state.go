@@ -43,6 +43,11 @@ func (s *state) rateShare(at float64) float64 {
 	return (float64(s.End) - at) / float64(s.End-s.AnnealFrom)
 }
 
+// step describes the step at a point of the run.
+func (s *state) step(at float64) Step {
+	return Step{Weights: s.weights, First: s.first, Second: s.second, Number: s.Step, RateShare: s.rateShare(at)}
+}
+
 // record keeps the weights if the check is the best so far, and brings the end forward when patience runs out.
 func (s *state) record(check metrics.Check, goal string, settings optimize.Settings) {
 	s.Curve = append(s.Curve, check)

@@ -16,6 +16,7 @@ import (
 type Job[B any] struct {
 	Program    *Program[B] // from TraceTraining
 	Derivation *Derivation // of some of its tables; may be nil
+	Outer      *Outer[B]   // variables that learn by steps of their own; may be nil
 	Settings   optimize.Settings
 	Seed       uint64
 	// Together is the number of batches that run side by side and make one step.
@@ -149,19 +150,8 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients, derived *derive
 			runner.call.noise = noise.Uint64()
 		}
 		state.Step++
-		loss, err := differentiate(runners, group, sums)
-		if err == nil && (math.IsNaN(loss) || math.IsInf(loss, 0)) {
-			err = fmt.Errorf("the loss is %v; try a lower Rate", loss)
-		}
 		at := float64(state.Epoch) + float64(done)/float64(count)
-		if err == nil {
-			err = derived.around(sums, func() {
-				update := job.Settings.Optimizer.Step(state.Step, job.Settings.Rate*state.rateShare(at))
-				for i, t := range state.weights {
-					sums[t.Name].apply(update, float32(job.Settings.L2), len(group), t.Floats, state.first[i].Floats, state.second[i].Floats)
-				}
-			})
-		}
+		loss, err := trainStep(job, state.step(at), runners, group, sums, derived)
 		if err != nil {
 			return 0, fmt.Errorf("step %d, in epoch %d: %w", state.Step, state.Epoch+1, err)
 		}
@@ -171,6 +161,32 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients, derived *derive
 		}
 	}
 	return total / float64(max(done, 1)), nil
+}
+
+// trainStep returns the sum of the batches' losses.
+func trainStep[B any](job Job[B], step Step, runners []*Runner[B], group []B, sums gradients, derived *deriver) (float64, error) {
+	if job.Outer != nil {
+		if err := job.Outer.Learn(step, group[0]); err != nil {
+			return 0, err
+		}
+	}
+	loss, err := differentiate(runners, group, sums)
+	if err != nil {
+		return 0, err
+	}
+	if math.IsNaN(loss) || math.IsInf(loss, 0) {
+		return 0, fmt.Errorf("the loss is %v; try a lower Rate", loss)
+	}
+	return loss, derived.around(sums, func() {
+		inner := job.Settings.Optimizer.Step(step.Number, job.Settings.Rate*step.RateShare)
+		for i, t := range step.Weights {
+			update := inner
+			if job.Outer != nil && job.Outer.Owns(t.Name) {
+				update = func(_, _, _, _ []float32) {}
+			}
+			sums[t.Name].apply(update, float32(job.Settings.L2), len(group), t.Floats, step.First[i].Floats, step.Second[i].Floats)
+		}
+	})
 }
 
 // differentiate runs the batches side by side and returns the sum of their losses. It adds their gradients in the

@@ -7,6 +7,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/recnb/blocks"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
@@ -17,10 +18,10 @@ type compiled struct {
 	sizes   Sizes
 	backend compute.Backend
 
-	encoder    func() (*engine.Program[*example], error)
+	encoder    func() (*engine.Program[*Example], error)
 	catalog    func() (*engine.Program[struct{}], error)
 	multiplier programs[int, factors]
-	trainer    programs[ranking.Shape, *example]
+	trainer    programs[ranking.Shape, *Example]
 }
 
 // programs keeps a program for each shape.
@@ -49,15 +50,16 @@ type factors struct{ queries, items []float32 }
 // compile prepares a network for a back end.
 func compile(network ranking.Network, sizes Sizes, backend compute.Backend) *compiled {
 	c := &compiled{network: network, sizes: sizes, backend: backend}
-	c.encoder = sync.OnceValues(func() (*engine.Program[*example], error) {
-		return engine.Trace(backend, func(t *engine.Tracer[*example]) []*graph.Node {
+	c.encoder = sync.OnceValues(func() (*engine.Program[*Example], error) {
+		return engine.Trace(backend, func(t *engine.Tracer[*Example]) []*graph.Node {
 			return []*graph.Node{encode(t, network, sizes, c.askShape())}
 		})
 	})
 	c.catalog = sync.OnceValues(func() (*engine.Program[struct{}], error) {
 		all := appendItems([]int32{0}, sizes.Items)
 		return engine.Trace(backend, func(t *engine.Tracer[struct{}]) []*graph.Node {
-			return []*graph.Node{candidates(t, network, sizes, func(struct{}) []int32 { return all }, len(all))}
+			items := blocks.IDs{Node: t.Ints(func(struct{}) []int32 { return all }, len(all)), Count: sizes.Items}
+			return []*graph.Node{network.Candidates(t.Scope(), items)}
 		})
 	})
 	return c
@@ -70,9 +72,9 @@ func (c *compiled) askShape() ranking.Shape {
 // blockRows is the number of queries scored at once, so that a block of scores is about 8 MB whatever the catalogue.
 func (c *compiled) blockRows() int { return min(max((2<<20)/(c.sizes.Items+1), 16), 256) }
 
-func (c *compiled) training(shape ranking.Shape, s *sampler) (*engine.Program[*example], error) {
-	return c.trainer.get(shape, func() (*engine.Program[*example], error) {
-		return engine.TraceTraining(c.backend, func(t *engine.Tracer[*example]) *graph.Node {
+func (c *compiled) training(shape ranking.Shape, s *Sampler) (*engine.Program[*Example], error) {
+	return c.trainer.get(shape, func() (*engine.Program[*Example], error) {
+		return engine.TraceTraining(c.backend, func(t *engine.Tracer[*Example]) *graph.Node {
 			return meanLoss(t, c.network, c.sizes, shape, s)
 		})
 	})

@@ -34,16 +34,29 @@ type Data struct {
 	Newest      int
 	// Supplied holds the log's candidates for each user, without the items that training never saw. It is nil if the log has none.
 	Supplied [][]int32
+	Behaviours
 }
 
 // Limits narrow what a model reads. The held-out cases and their candidates stay as they are.
 type Limits struct {
 	Newest  int      // read only this many events of a history; 0 reads all
 	Without []string // behaviours to leave out
+	// Target, if set, is the behaviour to predict. A history then lists each of its items once, whatever was done with it.
+	Target     string
+	KeepFunnel bool // what led up to a held-out target event stays in training
 }
 
 // Seen is every item that the user had before the case. The view cannot be extended to the target.
 func (d *Data) Seen(c Case) []int32 { return slices.Clip(d.All.Of(c.User)[:c.Place]) }
+
+// Taken lists the items that do not compete with the case's target. On the multi-behaviour task that is all seen items if
+// the target is ranked against all items and cannot be a seen one, and otherwise those of the target behaviour.
+func (d *Data) Taken(c Case, rules Rules) []int32 {
+	if d.Auxiliary == nil || !d.KeepsFunnel && rules.Negatives == 0 {
+		return d.Seen(c)
+	}
+	return d.Targeted(c)
+}
 
 // Target is the case's item, or 0 if training never saw it.
 func (d *Data) Target(c Case) int32 { return d.All.Of(c.User)[c.Place] }

@@ -42,13 +42,13 @@ func Evaluate(score Scorer, data *Data, cases []Case, rules Rules) (Ranked, erro
 	counts, draw := data.Counts, SampledNegatives(data, rules)
 	ranked, listed := Ranked{Ranks: make([]int32, len(cases)), Users: make([]int32, len(cases))}, make([]int32, len(counts))
 	var short atomic.Int64
-	err := visitCases(score, data, cases, func(i int, history []int32, scores []float32) error {
+	err := visitCases(score, data, cases, func(i int, scores []float32) error {
 		if err := engine.CheckFinite(scores[1:]); err != nil {
 			return err
 		}
 		target := data.Target(cases[i])
 		ranked.Users[i] = cases[i].User
-		RemoveSeen(scores, history, rules.RemoveSeen)
+		RemoveSeen(scores, data.Taken(cases[i], rules), rules.RemoveSeen)
 		for _, item := range Top(scores, ListLength) {
 			atomic.AddInt32(&listed[item], 1)
 		}
@@ -67,15 +67,20 @@ func Evaluate(score Scorer, data *Data, cases []Case, rules Rules) (Ranked, erro
 	return ranked, err
 }
 
+// Validate scores a model for a check during training.
+func (d *Data) Validate(score Scorer) (metrics.Values, error) {
+	return validate(score, d, d.checkedCases(), Goal.K)
+}
+
 // validate is the cheap evaluation during training: all items, and only whether and where a target is in the top k.
 func validate(score Scorer, data *Data, cases []Case, k int) (metrics.Values, error) {
 	ranks, remove := make([]int32, len(cases)), !data.UsersRepeat
-	err := visitCases(score, data, cases, func(i int, history []int32, scores []float32) error {
+	err := visitCases(score, data, cases, func(i int, scores []float32) error {
 		target := data.Target(cases[i])
 		if err := engine.CheckFinite(scores[target : target+1]); err != nil && target > 0 {
 			return err
 		}
-		RemoveSeen(scores, history, remove)
+		RemoveSeen(scores, data.Taken(cases[i], Rules{}), remove)
 		ranks[i] = rankAmongAll(scores, target, k)
 		return nil
 	})
@@ -86,7 +91,7 @@ func validate(score Scorer, data *Data, cases []Case, k int) (metrics.Values, er
 const casesPerChunk = 512
 
 // visitCases scores the cases on all cores.
-func visitCases(score Scorer, data *Data, cases []Case, visit func(i int, history []int32, scores []float32) error) error {
+func visitCases(score Scorer, data *Data, cases []Case, visit func(i int, scores []float32) error) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	size := casesPerChunk * min(max(len(cases)/(8*casesPerChunk), 1), 4)
@@ -99,7 +104,7 @@ func visitCases(score Scorer, data *Data, cases []Case, visit func(i int, histor
 				questions[i] = data.Question(c)
 			}
 			err := score(questions, func(i int, scores []float32) {
-				if err := visit(from+i, data.Seen(chunk[i]), scores); err != nil && failed == nil {
+				if err := visit(from+i, scores); err != nil && failed == nil {
 					failed = fmt.Errorf("user %s: %w", data.UserIDs[chunk[i].User], err)
 				}
 			})

@@ -88,13 +88,12 @@ func (m *Model) Scorer(weights engine.Weights) (Scorer, error) {
 // Fit trains the model. It reads no test case.
 func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session) (_ engine.Outcome, err error) {
 	defer engine.Catch(&err)
-	cases := data.checkedCases()
 	check := func(weights engine.Weights) (metrics.Values, error) {
 		score, err := m.Scorer(weights)
 		if err != nil {
 			return nil, err
 		}
-		return validate(score, data, cases, Goal.K)
+		return data.Validate(score)
 	}
 	if m.counter != nil {
 		weights := countedTensors(m.counter.Count(data.Train))
@@ -118,20 +117,20 @@ func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session)
 	return engine.Train(job)
 }
 
-func (c *compiled) job(train ranking.Histories, seed uint64) (engine.Job[*example], error) {
+func (c *compiled) job(train ranking.Histories, seed uint64) (engine.Job[*Example], error) {
 	recipe, batcher := c.network.Recipe(), c.network.Batcher()
-	job := engine.Job[*example]{Settings: recipe.Settings, Seed: seed, Together: batcher.Together()}
-	negatives := newSampler(recipe.Negatives, train)
+	job := engine.Job[*Example]{Settings: recipe.Settings, Seed: seed, Together: batcher.Together()}
+	negatives := NewSampler(recipe.Negatives, train)
 	var shape ranking.Shape // of the first batch
-	job.Epoch = func(epoch int) (int, iter.Seq[*example]) {
+	job.Epoch = func(epoch int) (int, iter.Seq[*Example]) {
 		count, batches := batcher.Epoch(train, engine.Stream(seed, "batches", epoch))
 		random := engine.Stream(seed, "negatives", epoch)
-		return count, func(yield func(*example) bool) {
+		return count, func(yield func(*Example) bool) {
 			for batch := range batches {
 				if shape = cmp.Or(shape, batch.Shape); batch.Shape != shape {
 					panic(fmt.Sprintf("%T changed the shape of its batches from %+v to %+v", batcher, shape, batch.Shape))
 				}
-				if !yield(negatives.sample(batch, random)) {
+				if !yield(negatives.Sample(batch, random)) {
 					return
 				}
 			}

@@ -18,7 +18,7 @@ func Inspect(m *Model, weights engine.Weights, name string, questions []ranking.
 	if err != nil {
 		return err
 	}
-	program, found, err := engine.TraceExposed(c.backend, name, func(t *engine.Tracer[*example]) {
+	program, found, err := engine.TraceExposed(c.backend, name, func(t *engine.Tracer[*Example]) {
 		encode(t, c.network, c.sizes, c.askShape())
 	})
 	if err != nil {

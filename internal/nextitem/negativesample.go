@@ -24,7 +24,7 @@ func SampledNegatives(data *Data, rules Rules) func(Case) []int32 {
 	return func(c Case) []int32 {
 		random := rand.New(rand.NewPCG(uint64(c.User), uint64(c.Place)))
 		taken := map[int32]bool{data.Target(c): true}
-		for _, item := range data.Seen(c) {
+		for _, item := range data.Taken(c, rules) {
 			taken[item] = true
 		}
 		negatives := make([]int32, 0, size)

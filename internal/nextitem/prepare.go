@@ -18,26 +18,41 @@ type timeline struct {
 
 // Prepare splits a log into training histories and held-out cases.
 func Prepare(log *datasets.Log, split datasets.Split, limits Limits) (*Data, error) {
-	parts, err := split.Assign(log)
-	if err != nil {
-		return nil, err
-	}
-	timelines, err := timelinesOf(log, parts)
-	if err != nil {
-		return nil, err
-	}
 	hide, err := log.BehavioursNamed(limits.Without)
 	if err != nil {
 		return nil, err
 	}
+	if limits.Target != "" {
+		return prepareBehaviours(log, split, limits, hide)
+	}
+	parts, err := split.Assign(log)
+	if err != nil {
+		return nil, err
+	}
+	timelines := timelinesOf(log, parts)
+	for _, t := range timelines {
+		if slices.ContainsFunc(t.events[t.trained:], func(event int32) bool { return parts[event] == datasets.Train }) {
+			return nil, fmt.Errorf("the split trains on an event of user %s that follows a held-out one", log.Users.ID(t.user))
+		}
+	}
+	var hidden func(event int32) bool
+	if hide != nil {
+		hidden = func(event int32) bool { return hide[log.Behaviour[event]] }
+	}
+	d := assemble(log, parts, timelines, limits, hidden)
+	return d, d.checkSplit(split, "events")
+}
+
+// assemble numbers the timelines' users and items, and finds their cases. hidden may be nil.
+func assemble(log *datasets.Log, parts []datasets.Part, timelines []timeline, limits Limits, hidden func(event int32) bool) *Data {
 	d := &Data{Newest: limits.Newest, Names: Names{UserIDs: []string{""}}, All: ranking.Histories{Ends: []int32{0}}}
 	numbers := d.numberItems(log, timelines)
 	for i, t := range timelines {
 		d.UserIDs = append(d.UserIDs, log.Users.ID(t.user))
 		for place, event := range t.events {
 			d.All.Events = append(d.All.Events, numbers[log.Item[event]])
-			if hide != nil {
-				d.Hidden = append(d.Hidden, hide[log.Behaviour[event]])
+			if hidden != nil {
+				d.Hidden = append(d.Hidden, hidden(event))
 			}
 			switch c := (Case{int32(i + 1), int32(place)}); {
 			case place == 0: // nothing to predict it from
@@ -51,15 +66,20 @@ func Prepare(log *datasets.Log, split datasets.Split, limits Limits) (*Data, err
 	}
 	d.takeTraining(timelines)
 	d.takeSupplied(log, timelines, numbers)
+	return d
+}
+
+// checkSplit refuses a split with an empty part. held names what the split holds out.
+func (d *Data) checkSplit(split datasets.Split, held string) error {
 	if len(d.Train.Events) == 0 || len(d.Valid) == 0 || len(d.Test) == 0 {
-		return nil, fmt.Errorf("the split %q leaves %d training events, %d validation cases and %d test cases; "+
-			"a user needs at least 3 events to give all three", split, len(d.Train.Events), len(d.Valid), len(d.Test))
+		return fmt.Errorf("the split %q leaves %d training events, %d validation cases and %d test cases; "+
+			"a user needs at least 3 %s to give all three", split, len(d.Train.Events), len(d.Valid), len(d.Test), held)
 	}
-	return d, nil
+	return nil
 }
 
 // timelinesOf lists the users with training events in the order of their first one, and then the others.
-func timelinesOf(log *datasets.Log, parts []datasets.Part) ([]timeline, error) {
+func timelinesOf(log *datasets.Log, parts []datasets.Part) []timeline {
 	var warm, cold []timeline
 	for user := int32(1); int(user) <= log.Users.Len(); user++ {
 		t := timeline{user: user}
@@ -68,9 +88,7 @@ func timelinesOf(log *datasets.Log, parts []datasets.Part) ([]timeline, error) {
 				continue
 			}
 			if t.events = append(t.events, int32(event)); parts[event] == datasets.Train {
-				if t.trained++; t.trained < len(t.events) {
-					return nil, fmt.Errorf("the split trains on an event of user %s that follows a held-out one", log.Users.ID(user))
-				}
+				t.trained++
 			}
 		}
 		if t.trained > 0 {
@@ -82,7 +100,7 @@ func timelinesOf(log *datasets.Log, parts []datasets.Part) ([]timeline, error) {
 	if log.Time != nil {
 		slices.SortStableFunc(warm, func(a, b timeline) int { return cmp.Compare(log.Time[a.events[0]], log.Time[b.events[0]]) })
 	}
-	return append(warm, cold...), nil
+	return append(warm, cold...)
 }
 
 // numberItems names the items that have training events, and returns their numbers by the log's index.

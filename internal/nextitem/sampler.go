@@ -9,8 +9,8 @@ import (
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
-// example is a training batch with its negatives.
-type example struct {
+// Example is a training batch with its negatives.
+type Example struct {
 	*ranking.Batch
 	negatives  []int32   // [K], or [Queries, K] when drawn per query
 	correction []float32 // like negatives: the log of the expected number of draws, or 0
@@ -39,8 +39,8 @@ func (w weighted) at(u float64) int32 {
 
 func (w weighted) chance(item int32) float64 { return w[item] - w[item-1] }
 
-// sampler adds negatives to batches. It is not safe for concurrent use.
-type sampler struct {
+// Sampler adds negatives to batches. It is not safe for concurrent use.
+type Sampler struct {
 	ranking.Negatives
 	train   ranking.Histories
 	counts  []int32
@@ -49,7 +49,8 @@ type sampler struct {
 	first, next []int32
 }
 
-func newSampler(settings ranking.Negatives, train ranking.Histories) *sampler {
+// NewSampler draws negatives for the users of train.
+func NewSampler(settings ranking.Negatives, train ranking.Histories) *Sampler {
 	if settings.Skip == ranking.SkipAuto {
 		settings.Skip = ranking.SkipEarlier
 		if train.Stats().UsersRepeat() {
@@ -63,12 +64,12 @@ func newSampler(settings ranking.Negatives, train ranking.Histories) *sampler {
 		settings.InBatch, settings.Corrected = false, false
 	}
 	counts := train.Counts()
-	return &sampler{Negatives: settings, train: train, counts: counts, chances: newWeighted(counts, settings.Power),
+	return &Sampler{Negatives: settings, train: train, counts: counts, chances: newWeighted(counts, settings.Power),
 		first: make([]int32, train.Items+1)}
 }
 
 // columns is K for batches of a shape.
-func (s *sampler) columns(shape ranking.Shape) int {
+func (s *Sampler) columns(shape ranking.Shape) int {
 	switch {
 	case s.Count == ranking.AllItems:
 		return s.train.Items
@@ -78,8 +79,9 @@ func (s *sampler) columns(shape ranking.Shape) int {
 	return s.Count
 }
 
-func (s *sampler) sample(b *ranking.Batch, random *rand.Rand) *example {
-	e := &example{Batch: b, allowed: make([]bool, b.Queries*s.columns(b.Shape))}
+// Sample draws a batch's negatives.
+func (s *Sampler) Sample(b *ranking.Batch, random *rand.Rand) *Example {
+	e := &Example{Batch: b, allowed: make([]bool, b.Queries*s.columns(b.Shape))}
 	if s.PerQuery {
 		s.drawPerQuery(e, random)
 	} else {
@@ -100,7 +102,7 @@ func (s *sampler) sample(b *ranking.Batch, random *rand.Rand) *example {
 }
 
 // skipped is the user's items that are not negatives for query q, apart from its targets.
-func (s *sampler) skipped(b *ranking.Batch, q int) []int32 {
+func (s *Sampler) skipped(b *ranking.Batch, q int) []int32 {
 	switch s.Skip {
 	case ranking.SkipEarlier:
 		return s.train.Of(b.Users[q])[:b.Places[q]]
@@ -113,7 +115,7 @@ func (s *sampler) skipped(b *ranking.Batch, q int) []int32 {
 
 // drawShared draws one item from each of Count equal slices of the distribution: the same chances as independent
 // draws, with fewer duplicates and less variance.
-func (s *sampler) drawShared(e *example, random *rand.Rand) {
+func (s *Sampler) drawShared(e *Example, random *rand.Rand) {
 	e.negatives = make([]int32, 0, s.columns(e.Shape))
 	if s.Count == ranking.AllItems {
 		e.negatives = appendItems(e.negatives, s.train.Items)
@@ -135,7 +137,7 @@ func appendItems(list []int32, count int) []int32 {
 	return list
 }
 
-func (s *sampler) allowShared(e *example) {
+func (s *Sampler) allowShared(e *Example) {
 	width := len(e.negatives)
 	s.next = slices.Grow(s.next[:0], width)[:width]
 	drawn := make([]bool, width)
@@ -174,7 +176,7 @@ func (s *sampler) allowShared(e *example) {
 // redraws bounds the search for a negative. For a user who has nearly every item, the query then goes without.
 const redraws = 32
 
-func (s *sampler) drawPerQuery(e *example, random *rand.Rand) {
+func (s *Sampler) drawPerQuery(e *Example, random *rand.Rand) {
 	e.negatives = make([]int32, len(e.allowed))
 	for i := range e.negatives {
 		q := i / s.Count

@@ -26,10 +26,10 @@ func TestExactlyTheRightNegativesAreAllowed(t *testing.T) {
 		batcher := rapid.SampledFrom([]ranking.Batcher{windows, ranking.Cloze{Windows: windows, Mask: 0.4},
 			ranking.Lanes{Lanes: 3, Steps: 2, Older: 1}, ranking.Sliding{Length: 2, Targets: 3, Examples: 9, Edges: true, Older: 1},
 		}).Draw(t, "batcher")
-		s, random := newSampler(settings, train), rand.New(rand.NewPCG(1, 2))
+		s, random := NewSampler(settings, train), rand.New(rand.NewPCG(1, 2))
 		_, batches := batcher.Epoch(train, random)
 		for b := range batches {
-			e, width := s.sample(b, random), s.columns(b.Shape)
+			e, width := s.Sample(b, random), s.columns(b.Shape)
 			for i, allowed := range e.allowed {
 				q, item := i/width, e.negatives[i%len(e.negatives)]
 				want := b.Places[q] >= 0 && item > 0 && !slices.Contains(b.TargetsOf(q), item)
@@ -48,11 +48,11 @@ func TestExactlyTheRightNegativesAreAllowed(t *testing.T) {
 func TestDrawsFollowAPowerOfTheCounts(t *testing.T) {
 	train := ranking.NewHistories(4, slices.Concat([]int32{1}, slices.Repeat([]int32{2}, 4), slices.Repeat([]int32{3}, 9), slices.Repeat([]int32{4}, 16)))
 	for power, shares := range map[float64][]float64{0: {1, 1, 1, 1}, 0.5: {0.4, 0.8, 1.2, 1.6}, 1: {4. / 30, 16. / 30, 36. / 30, 64. / 30}} {
-		s, random := newSampler(ranking.Negatives{Count: 2, Power: power, Corrected: true}, train), rand.New(rand.NewPCG(1, 2))
+		s, random := NewSampler(ranking.Negatives{Count: 2, Power: power, Corrected: true}, train), rand.New(rand.NewPCG(1, 2))
 		const draws = 20000
 		var drawn, estimate [5]float64
 		for range draws {
-			e := s.sample(ranking.NewBatch(ranking.Shape{}), random)
+			e := s.Sample(ranking.NewBatch(ranking.Shape{}), random)
 			for i, item := range e.negatives {
 				drawn[item]++
 				estimate[item] += math.Exp(-float64(e.correction[i])) / draws
@@ -69,7 +69,7 @@ func TestDrawsFollowAPowerOfTheCounts(t *testing.T) {
 func TestAUserWithEveryItemGetsNoNegative(t *testing.T) {
 	train, random := ranking.NewHistories(3, []int32{1, 2, 3}), rand.New(rand.NewPCG(1, 2))
 	_, batches := ranking.Windows{Length: 2, Slots: 2}.Epoch(train, random)
-	e := newSampler(ranking.Negatives{Count: 1, PerQuery: true, Skip: ranking.SkipOwn}, train).sample(first(batches), random)
+	e := NewSampler(ranking.Negatives{Count: 1, PerQuery: true, Skip: ranking.SkipOwn}, train).Sample(first(batches), random)
 	if len(e.allowed) != 2 || slices.Contains(e.allowed, true) {
 		t.Errorf("allowed is %v", e.allowed)
 	}

@@ -74,7 +74,7 @@ func (c *compiled) queryVectors(weights engine.Weights, questions []ranking.Ques
 }
 
 // ask runs a program on the questions, and calls answer for each query that is not padding.
-func (c *compiled) ask(program *engine.Program[*example], weights engine.Weights, questions []ranking.Question,
+func (c *compiled) ask(program *engine.Program[*Example], weights engine.Weights, questions []ranking.Question,
 	answer func(b *ranking.Batch, q int, outputs [][]float32),
 ) error {
 	runner, err := program.Runner(weights)
@@ -82,7 +82,7 @@ func (c *compiled) ask(program *engine.Program[*example], weights engine.Weights
 		return err
 	}
 	for batch := range c.network.Batcher().Ask(questions) {
-		err := runner.Run(&example{Batch: batch}, func(outputs [][]float32) {
+		err := runner.Run(&Example{Batch: batch}, func(outputs [][]float32) {
 			for q, question := range batch.Places {
 				if question >= 0 {
 					answer(batch, q, outputs)

@@ -20,6 +20,8 @@ type Summary struct {
 	ColdUsers, ColdTargets, RepeatedTargets int
 	// The most supplied negatives that a test case has, and the test cases that have none.
 	MostSupplied, Unsupplied int
+	// Behaviours has the target first. It is nil on the next-item task.
+	Behaviours []BehaviourCounts
 	// Hashes of what training reads, of what evaluation reads, and of the cases with their candidates.
 	TrainingHash, EvaluationHash, CasesHash string
 }
@@ -27,6 +29,7 @@ type Summary struct {
 // Summarise counts and hashes the data.
 func Summarise(d *Data) (Summary, error) {
 	s := Summary{Sizes: d.Sizes, Stats: d.Stats, UsersRepeat: d.UsersRepeat, ValidCases: len(d.Valid), TestCases: len(d.Test)}
+	s.Behaviours = d.countBehaviours()
 	supplied := SampledNegatives(d, Rules{Supplied: true})
 	for _, c := range d.Test {
 		if d.Supplied == nil || len(supplied(c)) == 0 {
@@ -39,20 +42,21 @@ func Summarise(d *Data) (Summary, error) {
 		}
 		if d.Target(c) == 0 {
 			s.ColdTargets++
-		} else if slices.Contains(d.Seen(c), d.Target(c)) {
+		} else if slices.Contains(d.Taken(c, Rules{}), d.Target(c)) {
 			s.RepeatedTargets++
 		}
 	}
 	s.TrainingHash = engine.HashOf(func(w io.Writer) {
 		_, _ = fmt.Fprintf(w, "%q %q %q %v", d.UserIDs[:d.Users+1], d.ItemIDs, d.Titles, d.UsersRepeat)
-		engine.WriteInts(w, d.Train.Ends, d.Train.Events)
+		engine.WriteInts(w, d.Train.Ends, d.Train.Events, d.Kinds)
 		for _, c := range d.checkedCases() {
 			question := d.Question(c)
-			engine.WriteInts(w, []int32{question.User, d.Target(c)}, question.History, d.Seen(c))
+			engine.WriteInts(w, []int32{question.User, d.Target(c)}, question.History, d.Taken(c, Rules{}))
 		}
 	})
 	s.CasesHash = engine.HashOf(func(w io.Writer) {
 		_, _ = fmt.Fprintf(w, "%q %q %v %v", d.UserIDs, d.ItemIDs, d.Valid, d.Test)
+		_ = binary.Write(w, binary.LittleEndian, d.Auxiliary)
 		engine.WriteInts(w, d.All.Ends, d.All.Events, d.Counts)
 		engine.WriteInts(w, d.Supplied...)
 	})

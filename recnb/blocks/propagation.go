@@ -34,8 +34,15 @@ func Constants(g *Graph) Feeder {
 	return Feeder{func(v []int32) *Node { return Const(g, v) }, func(v []float32) *Node { return Const(g, v) }}
 }
 
-// NewAdjacency feeds a graph with its weights as they are. Aggregators normalise them.
-func NewAdjacency(g graphs.Graph, feed Feeder) Adjacency {
+// Layout is the host's side of an Adjacency, with its tensors flat.
+type Layout struct {
+	To, From         []int32
+	Weights, Degrees []float32
+	Places           []int32 // for each of the graph's entries, its index in From and Weights
+}
+
+// NewLayout cuts a graph's entries into chunks.
+func NewLayout(g graphs.Graph) Layout {
 	k := 4
 	if len(g.Neighbours) > 16*g.Nodes() {
 		k = 8
@@ -45,18 +52,29 @@ func NewAdjacency(g graphs.Graph, feed Feeder) Adjacency {
 		neighbours, _ := g.Row(node)
 		to = append(to, slices.Repeat([]int32{node}, (len(neighbours)+k-1)/k)...)
 	}
-	from, weights, degrees := make([]int32, k*len(to)), make([]float32, k*len(to)), make([]float32, g.Nodes())
+	l := Layout{to, make([]int32, k*len(to)), make([]float32, k*len(to)), make([]float32, g.Nodes()), make([]int32, 0, len(g.Neighbours))}
 	for chunk := 1; chunk < len(to); {
 		node := to[chunk]
 		neighbours, own := g.Row(node)
 		for i, neighbour := range neighbours {
 			at := i%k*len(to) + chunk + i/k
-			from[at], weights[at], degrees[node] = neighbour, own[i], degrees[node]+own[i]
+			l.From[at], l.Weights[at], l.Degrees[node], l.Places = neighbour, own[i], l.Degrees[node]+own[i], append(l.Places, int32(at))
 		}
 		chunk += (len(neighbours) + k - 1) / k
 	}
-	return Adjacency{InsertAxes(feed.Ints(to), 1), Reshape(feed.Ints(from), k, -1, 1),
-		Reshape(feed.Floats(weights), k, -1, 1), InsertAxes(feed.Floats(degrees), 1), g.Tables}
+	return l
+}
+
+// NewAdjacency feeds a graph with its weights as they are. Aggregators normalise them.
+func NewAdjacency(g graphs.Graph, feed Feeder) Adjacency {
+	l := NewLayout(g)
+	return FedAdjacency(feed.Ints(l.To), feed.Ints(l.From), feed.Floats(l.Weights), feed.Floats(l.Degrees), g.Tables)
+}
+
+// FedAdjacency is made from the tensors of a Layout. An edge's weight may change from run to run, at both its entries.
+func FedAdjacency(to, from, weights, degrees *Node, tables []int32) Adjacency {
+	chunks := to.Shape().Dim(0)
+	return Adjacency{InsertAxes(to, 1), Reshape(from, -1, chunks, 1), Reshape(weights, -1, chunks, 1), InsertAxes(degrees, 1), tables}
 }
 
 // Collect adds each entry's message into its node: [K, chunks, D] to [N, D].

@@ -35,6 +35,13 @@ var catalogue = map[string]func() recnb.Model{
 	"gin":        func() recnb.Model { return NewGIN() },
 	"tgin":       func() recnb.Model { return NewTGIN() },
 	"dgenn":      func() recnb.Model { return NewDGENN() },
+
+	"bpr":               func() recnb.Model { return NewBPR() },
+	"lightgcn":          func() recnb.Model { return NewLightGCN() },
+	"lightgcn-merged":   func() recnb.Model { return NewMergedLightGCN() },
+	"lightgcn-weighted": func() recnb.Model { return NewWeightedLightGCN() },
+	"sgl":               func() recnb.Model { return NewSGL() },
+	"cml":               func() recnb.Model { return NewCML() },
 }
 
 // Names lists the names that ByName takes.
