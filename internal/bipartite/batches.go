@@ -17,14 +17,17 @@ import (
 // shape is the size of a batch.
 type shape struct{ rows, sample int }
 
-func (s shape) ofEvents() ranking.Shape { return ranking.Shape{Queries: s.rows, Targets: 1} }
+// eventsShape has a query for each behaviour and row.
+func (e *edges) eventsShape(s shape) ranking.Shape {
+	return ranking.Shape{Queries: len(e.histories) * s.rows, Targets: 1}
+}
 
 // batch is the host's side of a behaviour.Batch.
 type batch struct {
 	graph                    subgraph
 	dropped                  [2]subgraph
 	users                    []int32
-	events                   []*nextitem.Example // by behaviour
+	events                   *nextitem.Example
 	sampleUsers, sampleItems []int32
 	through                  float32 // 1 lets a gradient through Hold
 
@@ -38,32 +41,37 @@ type batcher struct {
 	*edges
 	plan     behaviour.Plan
 	seed     uint64
-	samplers []*nextitem.Sampler // by behaviour
-	labels   []pair              // an epoch's rows
-	meta     [][]pair            // what meta batches draw from, by user
-	held     map[pair]bool       // for meta batches alone
-	training subgraph            // without those
+	sampler  *nextitem.Sampler
+	labels   [][]pair      // what an epoch draws its rows from, by user
+	meta     [][]pair      // what meta batches draw from, by user
+	held     map[pair]bool // for meta batches alone
+	training subgraph      // without those
 }
 
 func newBatcher(e *edges, plan behaviour.Plan, seed uint64) (*batcher, error) {
-	b := &batcher{edges: e, plan: plan, seed: seed, samplers: e.newSamplers(plan), held: map[pair]bool{}}
+	b := &batcher{edges: e, plan: plan, seed: seed, sampler: nextitem.NewSampler(plan.Negatives, e.stacked), held: map[pair]bool{}}
 	bilevel, random := plan.Meta != nil && plan.Meta.Mode == behaviour.Bilevel, engine.Stream(seed, "meta events", 0)
 	var held []pair
 	for user := int32(1); user < e.rows; user++ {
-		var own []pair
+		var labels, meta []pair
 		for i, item := range e.histories[0].Of(user) {
-			if p := (pair{user, item}); !bilevel {
-				own = append(own, p)
-			} else if i > 0 && random.Float64() < plan.Meta.Held {
-				own, held, b.held[p] = append(own, p), append(held, p), true
+			if p := (pair{user, item}); bilevel && i > 0 && random.Float64() < plan.Meta.Held {
+				meta, b.held[p] = append(meta, p), true
+			} else {
+				labels = append(labels, p)
 			}
-			b.labels = append(b.labels, pair{user, item})
 		}
-		if own != nil {
-			b.meta = append(b.meta, own)
+		if held = append(held, meta...); !bilevel {
+			meta = labels
+		}
+		if labels != nil {
+			b.labels = append(b.labels, labels)
+		}
+		if meta != nil {
+			b.meta = append(b.meta, meta)
 		}
 	}
-	b.labels, b.training = slices.DeleteFunc(b.labels, func(p pair) bool { return b.held[p] }), e.without(e.whole(), held)
+	b.training = e.without(e.whole(), held)
 	switch {
 	case len(b.labels) == 0:
 		return nil, errors.New("there is nothing to train on: no training event has the target behaviour")
@@ -71,13 +79,6 @@ func newBatcher(e *edges, plan behaviour.Plan, seed uint64) (*batcher, error) {
 		return nil, errors.New("bilevel training held out no event; it needs users with two training targets, and a higher Meta.Held")
 	}
 	return b, nil
-}
-
-func (e *edges) newSamplers(plan behaviour.Plan) (samplers []*nextitem.Sampler) {
-	for _, h := range e.histories {
-		samplers = append(samplers, nextitem.NewSampler(plan.Negatives, h))
-	}
-	return samplers
 }
 
 func (e *edges) trainingShape(plan behaviour.Plan) shape {
@@ -90,18 +91,19 @@ func (e *edges) metaShape(plan behaviour.Plan) shape {
 
 // epoch is engine.Job.Epoch. Its batches are equally full, since each costs a whole propagation and counts as much.
 func (b *batcher) epoch(epoch int) (int, iter.Seq[*batch]) {
-	size := b.trainingShape(b.plan)
-	count := int(math.Ceil(float64(len(b.labels)) / float64(size.rows)))
+	size, random, forMeta := b.trainingShape(b.plan), engine.Stream(b.seed, "batches", epoch), engine.Stream(b.seed, "meta batches", epoch)
+	labels := someOfEach(b.labels, cmp.Or(b.plan.PerUser, math.MaxInt), random)
+	labels = someOf(labels, len(labels), random)
+	count := (len(labels) + size.rows - 1) / size.rows
 	return count, func(yield func(*batch) bool) {
-		random, forMeta := engine.Stream(b.seed, "batches", epoch), engine.Stream(b.seed, "meta batches", epoch)
-		labels := someOf(b.labels, len(b.labels), random)
 		for i := range count {
 			rows := labels[i*len(labels)/count : (i+1)*len(labels)/count]
 			next := b.draw(rows, size, random)
 			if b.plan.Meta != nil {
 				next.first = new(*next)
 				next.first.drawSamples(rows, size, forMeta)
-				next.meta = b.draw(b.metaRows(forMeta), b.metaShape(b.plan), forMeta)
+				metaRows := someOfEach(someOf(b.meta, b.plan.Meta.Users, forMeta), b.plan.Meta.Events, forMeta)
+				next.meta = b.draw(metaRows, b.metaShape(b.plan), forMeta)
 			}
 			if !yield(next) {
 				return
@@ -110,20 +112,13 @@ func (b *batcher) epoch(epoch int) (int, iter.Seq[*batch]) {
 	}
 }
 
-func (b *batcher) metaRows(random *rand.Rand) (rows []pair) {
-	for _, own := range someOf(b.meta, b.plan.Meta.Users, random) {
-		rows = append(rows, someOf(own, b.plan.Meta.Events, random)...)
-	}
-	return rows
-}
-
 // draw gives each row an event of every other behaviour that its user has, and each event its negatives. A row's item may be 0.
 func (b *batcher) draw(rows []pair, size shape, random *rand.Rand) *batch {
 	next := &batch{users: make([]int32, size.rows), graph: b.training}
 	slices.SortStableFunc(rows, func(a, b pair) int { return cmp.Compare(a.user, b.user) }) // which a Sampler is faster for
 	var positives []pair
+	events := ranking.NewBatch(b.eventsShape(size))
 	for k, h := range b.histories {
-		events := ranking.NewBatch(size.ofEvents())
 		for row, p := range rows {
 			own := h.Of(p.user)
 			if next.users[row] = p.user; k > 0 {
@@ -132,12 +127,12 @@ func (b *batcher) draw(rows []pair, size shape, random *rand.Rand) *batch {
 				}
 			}
 			if p.item > 0 {
-				events.Query(row, 0, p.user, len(own), p.item)
+				events.Query(k*size.rows+row, 0, int32(k)*b.rows+p.user, len(own), p.item)
 				positives = append(positives, p)
 			}
 		}
-		next.events = append(next.events, b.samplers[k].Sample(events, random))
 	}
+	next.events = b.sampler.Sample(events, random)
 	if b.plan.Mask {
 		next.graph = b.without(next.graph, positives)
 	}
@@ -166,6 +161,13 @@ func (b *batch) drawSamples(rows []pair, size shape, random *rand.Rand) {
 func someOf[T any](values []T, count int, random *rand.Rand) (drawn []T) {
 	for _, i := range random.Perm(len(values))[:min(count, len(values))] {
 		drawn = append(drawn, values[i])
+	}
+	return drawn
+}
+
+func someOfEach(lists [][]pair, count int, random *rand.Rand) (drawn []pair) {
+	for _, list := range lists {
+		drawn = append(drawn, someOf(list, count, random)...)
 	}
 	return drawn
 }

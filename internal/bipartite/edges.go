@@ -14,6 +14,7 @@ import (
 // edges is the training data as one model reads it.
 type edges struct {
 	histories []ranking.Histories // by behaviour
+	stacked   ranking.Histories   // the same by node of the graph
 	rows      int32               // users, with the padding
 	graph     graphs.Graph        // see behaviour.Edges
 	layout    blocks.Layout
@@ -35,6 +36,7 @@ func newEdges(data *nextitem.Data, reads behaviour.Reading) (*edges, error) {
 			nodes, lengths = append(nodes, h.Of(user)), append(lengths, len(h.Of(user)))
 		}
 	}
+	e.stacked = ranking.NewHistories(data.Items, nodes[1:]...)
 	past, err := graphs.NewPast(nodes, lengths, data.Items)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package bipartite
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -95,22 +96,25 @@ func (p *programs) traceBatch(t *tracer, size shape) (behaviour.Vectors, behavio
 		in.Dropped = append(in.Dropped, p.network.Embed(t.Scope(), p.traceGraph(t, func(b *batch) subgraph { return b.dropped[i] })))
 	}
 	v := p.network.Embed(t.Scope(), in.Edges)
-	users := blocks.GatherRows(v.Users, in.Users)
-	var losses, present []*Node
-	for k, sampler := range p.newSamplers(plan) {
-		ids := t.Ints(func(b *batch) []int32 { return b.events[k].Next }, size.rows)
-		items, negatives := v.Items(ids), (*Node)(nil)
-		scores := nextitem.TraceNegatives(t, sampler, size.ofEvents(), func(b *batch) *nextitem.Example { return b.events[k] }, users,
-			func(ids *Node) *Node {
-				negatives = v.Items(ids)
-				return negatives
-			})
-		scores.Positive = ReduceSum(Mul(users, items), 1)
-		losses, present = append(losses, plan.Loss.PerQuery(scores)), append(present, IsPositive(ids))
-		if k == 0 {
-			in.Squares = Add(ReduceSum(Add(Square(users), Square(items)), 1), ReduceMean(ReduceSum(Square(negatives), -1), -1))
-		}
-	}
-	in.Losses, in.Present = Stack(losses, 0), Stack(present, 0)
+	in.Losses, in.Present, in.Squares = p.rankEvents(t, size, v, blocks.GatherRows(v.Users, in.Users))
 	return v, in
+}
+
+// rankEvents scores each event of the rows' users [B, D] against its negatives. All items are fetched at once, since each fetch
+// costs a table of gradients.
+func (p *programs) rankEvents(t *tracer, size shape, v behaviour.Vectors, users *Node) (losses, present, squares *Node) {
+	plan, events, width := p.network.Plan(), p.eventsShape(size), users.Shape().Dim(1)
+	ids := t.Ints(func(b *batch) []int32 { return b.events.Next }, events.Queries)
+	queries := Reshape(BroadcastPrefix(users, len(p.histories)), -1, width) // [K·B, D]
+	var items, negatives *Node
+	scores := nextitem.TraceNegatives(t, nextitem.NewSampler(plan.Negatives, p.stacked), events, func(b *batch) *nextitem.Example { return b.events },
+		queries, func(others *Node) *Node {
+			all := v.Items(Concatenate([]*Node{ids, Reshape(others, -1)}, 0))
+			items = SliceAxis(all, 0, AxisRange(0, events.Queries))
+			negatives = Reshape(SliceAxis(all, 0, AxisRange(events.Queries)), slices.Concat(others.Shape().Dimensions, []int{width})...)
+			return negatives
+		})
+	scores.Positive = ReduceSum(Mul(queries, items), 1)
+	squares = Add(ReduceSum(Add(Square(queries), Square(items)), 1), ReduceMean(ReduceSum(Square(negatives), -1), -1))
+	return Reshape(plan.Loss.PerQuery(scores), -1, size.rows), Reshape(IsPositive(ids), -1, size.rows), SliceAxis(squares, 0, AxisRange(0, size.rows))
 }

@@ -3,6 +3,7 @@ package nextitem
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/recnb/recnb/datasets"
@@ -186,10 +187,20 @@ func (p *pairing) holdOut(split datasets.Split) (err error) {
 	for user := int32(1); int(user) <= p.log.Users.Len(); user++ {
 		trained := slices.DeleteFunc(p.firstTargets(user), func(event int) bool { return p.parts[event] != datasets.Train })
 		if len(trained) >= 2 {
-			p.parts[trained[len(trained)-1]] = datasets.Valid
+			p.parts[p.newestOf(trained, user)] = datasets.Valid
 		}
 	}
 	return nil
+}
+
+// newestOf picks the newest of a user's events, and among those of one time, such as a basket, any. A matrix lists ties by id,
+// where the last is mostly the rarest item.
+func (p *pairing) newestOf(events []int, user int32) int {
+	last := events[len(events)-1]
+	events = slices.DeleteFunc(events, func(event int) bool {
+		return event != last && (p.log.Time == nil || p.log.Time[event] < p.log.Time[last])
+	})
+	return events[rand.New(rand.NewPCG(uint64(user), 0)).IntN(len(events))]
 }
 
 // testOnLastTarget trains on what came before the last target of each user who has two or more.

@@ -24,6 +24,7 @@ type GraphFrame struct {
 	Penalty   float64 // on the squared lengths of a batch's final vectors
 	Mask      bool    // see behaviour.Plan
 	Batch     int
+	PerUser   int // see behaviour.Plan
 	ranking.Training
 }
 
@@ -46,7 +47,7 @@ func (f *GraphFrame) check(leastLayers int) error {
 }
 
 func (f *GraphFrame) plan(reads behaviour.Reading) behaviour.Plan {
-	return behaviour.Plan{Reads: reads, Batch: f.Batch, Mask: f.Mask, Training: f.Training}
+	return behaviour.Plan{Reads: reads, Batch: f.Batch, PerUser: f.PerUser, Mask: f.Mask, Training: f.Training}
 }
 
 // embeddings returns the learned tables [U, D] and [I, D]. They are variables, because propagation reads and moves every row.
