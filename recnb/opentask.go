@@ -55,7 +55,7 @@ type learner interface {
 
 func (t Task) open() (*openTask, error) {
 	if t.split == nil {
-		return nil, errors.New("the task is empty; make one with recnb.NextItem or recnb.Click")
+		return nil, errors.New("the task is empty; make one with recnb.NextItem, recnb.Click or recnb.MultiBehaviour")
 	}
 	if t.negatives < 0 || t.limits.Newest < 0 || t.examples.Labelled < 0 {
 		return nil, fmt.Errorf("a task's Negatives (%d), Newest (%d) and TrainOnNewest (%d) cannot be below 0", t.negatives, t.limits.Newest, t.examples.Labelled)

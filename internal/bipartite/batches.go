@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"iter"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -42,7 +41,7 @@ type batcher struct {
 	plan     behaviour.Plan
 	seed     uint64
 	sampler  *nextitem.Sampler
-	labels   [][]pair      // what an epoch draws its rows from, by user
+	labels   []pair        // an epoch's rows
 	meta     [][]pair      // what meta batches draw from, by user
 	held     map[pair]bool // for meta batches alone
 	training subgraph      // without those
@@ -64,10 +63,7 @@ func newBatcher(e *edges, plan behaviour.Plan, seed uint64) (*batcher, error) {
 		if held = append(held, meta...); !bilevel {
 			meta = labels
 		}
-		if labels != nil {
-			b.labels = append(b.labels, labels)
-		}
-		if meta != nil {
+		if b.labels = append(b.labels, labels...); meta != nil {
 			b.meta = append(b.meta, meta)
 		}
 	}
@@ -92,8 +88,7 @@ func (e *edges) metaShape(plan behaviour.Plan) shape {
 // epoch is engine.Job.Epoch. Its batches are equally full, since each costs a whole propagation and counts as much.
 func (b *batcher) epoch(epoch int) (int, iter.Seq[*batch]) {
 	size, random, forMeta := b.trainingShape(b.plan), engine.Stream(b.seed, "batches", epoch), engine.Stream(b.seed, "meta batches", epoch)
-	labels := someOfEach(b.labels, cmp.Or(b.plan.PerUser, math.MaxInt), random)
-	labels = someOf(labels, len(labels), random)
+	labels := someOf(b.labels, len(b.labels), random)
 	count := (len(labels) + size.rows - 1) / size.rows
 	return count, func(yield func(*batch) bool) {
 		for i := range count {
@@ -102,14 +97,20 @@ func (b *batcher) epoch(epoch int) (int, iter.Seq[*batch]) {
 			if b.plan.Meta != nil {
 				next.first = new(*next)
 				next.first.drawSamples(rows, size, forMeta)
-				metaRows := someOfEach(someOf(b.meta, b.plan.Meta.Users, forMeta), b.plan.Meta.Events, forMeta)
-				next.meta = b.draw(metaRows, b.metaShape(b.plan), forMeta)
+				next.meta = b.draw(b.metaRows(forMeta), b.metaShape(b.plan), forMeta)
 			}
 			if !yield(next) {
 				return
 			}
 		}
 	}
+}
+
+func (b *batcher) metaRows(random *rand.Rand) (rows []pair) {
+	for _, own := range someOf(b.meta, b.plan.Meta.Users, random) {
+		rows = append(rows, someOf(own, b.plan.Meta.Events, random)...)
+	}
+	return rows
 }
 
 // draw gives each row an event of every other behaviour that its user has, and each event its negatives. A row's item may be 0.
@@ -161,13 +162,6 @@ func (b *batch) drawSamples(rows []pair, size shape, random *rand.Rand) {
 func someOf[T any](values []T, count int, random *rand.Rand) (drawn []T) {
 	for _, i := range random.Perm(len(values))[:min(count, len(values))] {
 		drawn = append(drawn, values[i])
-	}
-	return drawn
-}
-
-func someOfEach(lists [][]pair, count int, random *rand.Rand) (drawn []pair) {
-	for _, list := range lists {
-		drawn = append(drawn, someOf(list, count, random)...)
 	}
 	return drawn
 }

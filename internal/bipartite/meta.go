@@ -53,7 +53,8 @@ func (m *metaLearner) bilevel(step engine.Step, b *batch) error {
 }
 
 // heldOutGradient returns the meta batch's unweighted loss after the clone's step θ' = θ - η ∇L(θ, φ), and its gradient by the
-// outer variables φ. With g its gradient by θ', that is the gradient by φ of the slope of L along -η g.
+// outer variables φ over η, which keeps it above Adam's epsilon. With g the loss's gradient by θ', that is the gradient by φ of
+// the slope of L along -g.
 func (m *metaLearner) heldOutGradient(weights engine.Weights, b *batch) (loss float32, outer engine.Weights, err error) {
 	heldOut, heldOutErr := m.heldOut()
 	slope, slopeErr := m.slope()
@@ -69,7 +70,7 @@ func (m *metaLearner) heldOutGradient(weights engine.Weights, b *batch) (loss fl
 		return 0, nil, err
 	}
 	for _, t := range along.direction {
-		blas.Sscal(len(t.Floats), -rate, t.Floats, 1)
+		blas.Sscal(len(t.Floats), -1, t.Floats, 1)
 	}
 	err = slope.Gradient(weights, &along, func(_ float32, gradient engine.Weights) { outer = gradient.Clone() })
 	return loss, outer, err

@@ -12,8 +12,6 @@ import (
 type Plan struct {
 	Reads Reading
 	Batch int // rows in one step. An epoch has a row for each event of the first behaviour
-	// PerUser is the most rows that one user has in an epoch, so that a few busy users do not make most of them. 0 is no limit.
-	PerUser int
 	// Mask takes a step's own pairs out of its graph, under every behaviour, as held-out pairs are.
 	Mask    bool
 	Sample  int     // the size of a Batch's samples for contrasts; 0 for none
@@ -67,7 +65,7 @@ func (p Plan) Check() error {
 	case p.Loss == nil:
 		return errors.New("the model has no Loss")
 	}
-	return errors.Join(optimize.AtLeast("Batch", p.Batch, 1), optimize.AtLeast("PerUser", p.PerUser, 0), optimize.AtLeast("Sample", p.Sample, 0), optimize.Share("Dropped", p.Dropped),
+	return errors.Join(optimize.AtLeast("Batch", p.Batch, 1), optimize.AtLeast("Sample", p.Sample, 0), optimize.Share("Dropped", p.Dropped),
 		p.Meta.check(), p.Negatives.Check(), p.Settings.Check())
 }
 

@@ -15,5 +15,5 @@ func init() {
 	settings.Register[click.Head](click.MLP{Hidden: []int{64, 32}, Product: true}, LRHead{}, FMHead{}, NewPNN().Head, NewAutoInt().Head, NewFiGNN().Head)
 	settings.Register[Weigher](MetaNetwork{}, Gates{})
 	settings.Register[blocks.Aggregator](blocks.LightGCN{}, blocks.GCN{}, blocks.NGCF{}, blocks.KGAT{}, blocks.HGAT{})
-	settings.Register[blocks.Activation](blocks.ReLU{}, blocks.Sigmoidal{}, blocks.PReLU{}, blocks.Dice{})
+	settings.Register[blocks.Activation](blocks.ReLU{}, blocks.Sigmoidal{}, blocks.PReLU{}, blocks.Dice{}, LeakyPReLU{0.5})
 }

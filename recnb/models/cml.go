@@ -20,7 +20,6 @@ import (
 type CML struct {
 	Normalised bool              // edges are divided by the roots of their ends' degrees; the authors' code sums
 	Activation blocks.Activation // after each layer; nil for none
-	Own        bool              // layer 0 is part of the output; the authors' code leaves it out
 	Identity   bool              // the layers' matrices start at the identity and move a tenth as fast
 	Contrast   Contrast
 	Weigher    Weigher // nil weighs all terms alike, and takes no meta steps
@@ -30,15 +29,17 @@ type CML struct {
 
 // NewCML returns CML with the settings that work best.
 func NewCML() *CML {
-	return &CML{Normalised: true, Activation: blocks.PReLU{}, Identity: true, Contrast: Contrast{0.02, 0.2, 256}, Weigher: MetaNetwork{},
+	frame := newGraphFrame()
+	frame.Mask = true
+	return &CML{Normalised: true, Activation: LeakyPReLU{0.5}, Identity: true, Contrast: Contrast{0.02, 0.2, 256}, Weigher: MetaNetwork{},
 		Meta:       behaviour.Meta{Mode: behaviour.Authors, Users: 128, Events: 4, Rate: 0.01, CloneRate: 3e-4, Held: 0.1},
-		GraphFrame: newGraphFrame()}
+		GraphFrame: frame}
 }
 
 // PaperCML returns CML with the network, sizes and loss of its authors' code for Retail Rocket, at their highest rate.
 func PaperCML() *CML {
 	m := NewCML()
-	m.Normalised, m.Activation, m.Own, m.Identity = false, blocks.Sigmoidal{}, false, false
+	m.Normalised, m.Activation, m.Identity = false, blocks.Sigmoidal{}, false
 	m.Contrast = Contrast{Strength: 0.005 / 10 / 2, Temperature: 0.2, Sample: 204} // theirs sums a tenth of the batch, with weights around a half
 	m.Meta.Events, m.Meta.Rate = 40, 1e-3
 	m.GraphFrame = GraphFrame{Width: 16, Layers: 3, Deviation: 0.02, Penalty: 0.01, Batch: 2048,
@@ -81,9 +82,6 @@ func (m *CML) Embed(scope *model.Scope, g behaviour.Edges) behaviour.Vectors {
 	}
 	users, items := m.embeddings(scope, g)
 	var userLayers, itemLayers []*Node // a user's row 0 is the merged vector, and the K views follow
-	if m.Own {
-		userLayers, itemLayers = []*Node{BroadcastPrefix(users, 1+g.Behaviours)}, []*Node{items}
-	}
 	for layer := 1; layer <= m.Layers; layer++ {
 		forUsers, forItems := scope.In("users' layer %d", layer), scope.In("items' layer %d", layer)
 		// A matrix commutes with the sum over neighbours, so the items' is applied to the users, who are mostly fewer.
@@ -94,26 +92,38 @@ func (m *CML) Embed(scope *model.Scope, g behaviour.Edges) behaviour.Vectors {
 		userLayers, itemLayers = append(userLayers, all), append(itemLayers, items)
 	}
 	all, output := m.transform(scope.In("users' output"), userLayers...), scope.In("items' output")
-	return m.biased(scope, g, behaviour.Vectors{Users: Squeeze(SliceAxis(all, 0, AxisElem(0)), 0), Views: SliceAxis(all, 0, AxisRange(1)),
+	return behaviour.Vectors{Users: Squeeze(SliceAxis(all, 0, AxisElem(0)), 0), Views: SliceAxis(all, 0, AxisRange(1)),
 		Items: func(ids *Node) *Node {
 			rows := make([]*Node, len(itemLayers))
 			for i, layer := range itemLayers {
 				rows[i] = blocks.GatherRows(layer, ids)
 			}
 			return m.transform(output.ResetVisited(), rows...)
-		}})
+		}}
 }
+
+// identityPace slows the weights that start as the identity, since the rate suits embeddings.
+const identityPace = 0.1
 
 // transform joins vectors of one width and multiplies them by a learned matrix, back to that width.
 func (m *CML) transform(scope *model.Scope, parts ...*Node) *Node {
 	result := blocks.Linear(scope, Concatenate(parts, -1), m.Width)
 	if m.Identity {
-		result = MulScalar(result, 0.1)
+		result = MulScalar(result, identityPace)
 		for _, part := range parts {
 			result = Add(result, part)
 		}
 	}
 	return result
+}
+
+// LeakyPReLU is PReLU with one slope for all units, which starts above 0 so that an untrained layer loses less.
+type LeakyPReLU struct{ Start float64 }
+
+// Activate implements blocks.Activation.
+func (p LeakyPReLU) Activate(scope *model.Scope, x, _ *Node) *Node {
+	slope := AddScalar(MulScalar(blocks.Weights(scope, x, "slope", 1), identityPace), p.Start)
+	return Where(IsPositive(x), x, Mul(Reshape(slope), x))
 }
 
 func (m *CML) activate(scope *model.Scope, x *Node) *Node {
@@ -126,8 +136,7 @@ func (m *CML) activate(scope *model.Scope, x *Node) *Node {
 // Objective is the weighted ranking loss of every behaviour, plus the weighted contrast of the target's view with each other.
 func (m *CML) Objective(scope *model.Scope, v behaviour.Vectors, b behaviour.Batch) *Node {
 	scope = scope.In(behaviour.MetaScope)
-	merged := SliceAxis(v.Users, 1, AxisRange(0, m.Width)) // without the bias
-	events := Terms{Losses: b.Losses, Present: b.Present, Views: behaviour.OfUsers(v.Views, b.Users), Users: blocks.GatherRows(merged, b.Users)}
+	events := Terms{Losses: b.Losses, Present: b.Present, Views: behaviour.OfUsers(v.Views, b.Users), Users: blocks.GatherRows(v.Users, b.Users)}
 	loss := m.rankingLoss(m.weigh(scope.In("ranking"), "ranking weights", events, b), b)
 
 	views, has := behaviour.OfUsers(v.Views, b.SampleUsers), b.Edges.Has(b.SampleUsers) // [K, S, D] and [K, S]
@@ -136,7 +145,7 @@ func (m *CML) Objective(scope *model.Scope, v behaviour.Vectors, b behaviour.Bat
 		return loss
 	}
 	target, others := AxisElem(0), AxisRange(1)
-	pairs := Terms{Contrasts: true, Views: SliceAxis(views, 0, others), Users: blocks.GatherRows(merged, b.SampleUsers),
+	pairs := Terms{Contrasts: true, Views: SliceAxis(views, 0, others), Users: blocks.GatherRows(v.Users, b.SampleUsers),
 		Present: LogicalAnd(SliceAxis(has, 0, target), SliceAxis(has, 0, others))}
 	pairs.Losses = blocks.InfoNCE(Squeeze(SliceAxis(views, 0, target), 0), pairs.Views, pairs.Present, m.Contrast.Temperature)
 	contrast := behaviour.PerRow(m.weigh(scope.In("contrast"), "contrast weights", pairs, b), pairs.Present, b.SampleUsers)

@@ -20,25 +20,23 @@ type GraphFrame struct {
 	Width     int
 	Layers    int
 	Deviation float64 // of the initial embeddings
-	Bias      bool    // each item has a learned score of its own, added for every user
 	Penalty   float64 // on the squared lengths of a batch's final vectors
 	Mask      bool    // see behaviour.Plan
 	Batch     int
-	PerUser   int // see behaviour.Plan
 	ranking.Training
 }
 
 func newGraphFrame() GraphFrame {
 	return GraphFrame{Width: 32, Layers: 2, Deviation: 0.1, Batch: auto, Training: ranking.Training{
-		Loss: blocks.BPR{}, Negatives: ranking.Negatives{Count: 64},
-		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.05, Anneal: true, Epochs: 12, CheckEvery: auto},
+		Loss: blocks.BPR{}, Negatives: ranking.Negatives{Count: 2, PerQuery: true, Skip: ranking.SkipNone},
+		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.05, Anneal: true, Epochs: 20, CheckEvery: auto},
 	}}
 }
 
 // adapt takes few large steps, since a step costs a whole propagation whatever its size.
 func (f *GraphFrame) adapt(labels int) {
 	fill(&f.Batch, min(max((labels+3)/4, 1), 16384))
-	fill(&f.CheckEvery, max(1, f.Epochs/4))
+	fill(&f.CheckEvery, max(1, f.Epochs/2))
 }
 
 func (f *GraphFrame) check(leastLayers int) error {
@@ -47,7 +45,7 @@ func (f *GraphFrame) check(leastLayers int) error {
 }
 
 func (f *GraphFrame) plan(reads behaviour.Reading) behaviour.Plan {
-	return behaviour.Plan{Reads: reads, Batch: f.Batch, PerUser: f.PerUser, Mask: f.Mask, Training: f.Training}
+	return behaviour.Plan{Reads: reads, Batch: f.Batch, Mask: f.Mask, Training: f.Training}
 }
 
 // embeddings returns the learned tables [U, D] and [I, D]. They are variables, because propagation reads and moves every row.
@@ -57,17 +55,6 @@ func (f *GraphFrame) embeddings(scope *model.Scope, g behaviour.Edges) (users, i
 			VariableWithShape(name, shapes.Make(dtypes.Float32, rows, f.Width)).NodeValue(g.Degrees)
 	}
 	return learned("users", g.Users), learned("items", g.Items)
-}
-
-// biased appends 1 to the users' vectors and the bias to the items', if the model has one.
-func (f *GraphFrame) biased(scope *model.Scope, g behaviour.Edges, v behaviour.Vectors) behaviour.Vectors {
-	if !f.Bias {
-		return v
-	}
-	bias, items := InsertAxes(blocks.Weights(scope, v.Users, "item bias", g.Items), 1), v.Items
-	v.Users = blocks.WithOne(v.Users)
-	v.Items = func(ids *Node) *Node { return Concatenate([]*Node{items(ids), blocks.GatherRows(bias, ids)}, -1) }
-	return v
 }
 
 // rankingLoss is the mean over behaviours of the events' losses [K, B], plus the penalty.
@@ -91,7 +78,7 @@ func NewLightGCN() *LightGCN { return &LightGCN{behaviour.TargetOnly, newGraphFr
 // NewBPR returns matrix factorisation on the target behaviour alone.
 func NewBPR() *LightGCN {
 	m := NewLightGCN()
-	m.Layers = 0
+	m.Layers, m.Penalty = 0, 0.01
 	return m
 }
 
@@ -133,7 +120,7 @@ func (m *LightGCN) Embed(scope *model.Scope, g behaviour.Edges) behaviour.Vector
 		both := blocks.Propagate(scope, blocks.LightGCN{}, m.Layers, g.Adjacency, users, items)
 		users, items = both[0], both[1]
 	}
-	return m.biased(scope, g, behaviour.Vectors{Users: users, Items: func(ids *Node) *Node { return blocks.GatherRows(items, ids) }})
+	return behaviour.Vectors{Users: users, Items: func(ids *Node) *Node { return blocks.GatherRows(items, ids) }}
 }
 
 // weighted propagates with a weight for each behaviour. The squares of the weights add up to 1, so no layer lengthens the vectors.

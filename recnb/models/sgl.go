@@ -59,8 +59,8 @@ func (m *SGL) Plan() behaviour.Plan {
 // Objective adds a contrast of users and one of items to LightGCN's loss.
 func (m *SGL) Objective(_ *model.Scope, _ behaviour.Vectors, b behaviour.Batch) *Node {
 	contrast := func(ids, first, second *Node) *Node {
-		present, own := InsertAxes(IsPositive(ids), 0), AxisRange(0, m.Width) // without the bias
-		losses := blocks.InfoNCE(SliceAxis(first, 1, own), InsertAxes(SliceAxis(second, 1, own), 0), present, m.Contrast.Temperature)
+		present := InsertAxes(IsPositive(ids), 0)
+		losses := blocks.InfoNCE(first, InsertAxes(second, 0), present, m.Contrast.Temperature)
 		return behaviour.PerRow(losses, present, ids)
 	}
 	first, second := b.Dropped[0], b.Dropped[1]

@@ -69,23 +69,31 @@ func (h *rankingHarness) answer(weights engine.Weights, t tampering, questions [
 }
 
 func (h *rankingHarness) score(weights engine.Weights, t rankingTampering, questions []ranking.Question) ([][]float32, error) {
-	score, err := h.model.Scorer(weights)
+	defer h.tamper(t)()
+	return scoreAll(h.model.Scorer, weights, questions)
+}
+
+func scoreAll(scorer func(engine.Weights) (nextitem.Scorer, error), weights engine.Weights, questions []ranking.Question) ([][]float32, error) {
+	score, err := scorer(weights)
 	if err != nil {
 		return nil, err
 	}
-	defer h.tamper(t)()
 	all := make([][]float32, len(questions))
 	err = score(questions, func(i int, scores []float32) { all[i] = slices.Clone(scores[1:]) })
 	return all, err
 }
 
 func (h *rankingHarness) quality(log datasets.Source, weights engine.Weights) (float64, error) {
+	return hitRate(h.model.Scorer, weights, log, nextitem.Rules{})
+}
+
+func hitRate(scorer func(engine.Weights) (nextitem.Scorer, error), weights engine.Weights, log datasets.Source, rules nextitem.Rules) (float64, error) {
 	data, dataErr := rankingData(log)
-	score, err := h.model.Scorer(weights)
+	score, err := scorer(weights)
 	if err := errors.Join(dataErr, err); err != nil {
 		return 0, err
 	}
-	ranked, err := nextitem.Evaluate(score, data, data.Test, nextitem.Rules{})
+	ranked, err := nextitem.Evaluate(score, data, data.Test, rules)
 	return metrics.HR(10).Mean(ranked.Ranks), err
 }
 

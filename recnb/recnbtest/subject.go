@@ -7,6 +7,7 @@ import (
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/recnb"
+	"github.com/recnb/recnb/recnb/behaviour"
 	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/optimize"
 	"github.com/recnb/recnb/recnb/ranking"
@@ -45,6 +46,8 @@ func newSubject(model recnb.Model, backendName string, ignoresHistory bool) (s *
 	switch s.model.(type) {
 	case click.Network:
 		s.harness, err = newClickHarness(s.model, backendName)
+	case behaviour.Network:
+		s.harness, err = newGraphHarness(s.model, backendName)
 	case ranking.Network:
 		s.harness, err = newRankingHarness(s.model, backendName)
 	case ranking.Counter:
