@@ -119,7 +119,7 @@ func TestT4TheBilevelGradientIsTheNumericalOne(t *testing.T) {
 	const cloneRate = 3
 	for _, weigher := range []models.Weigher{freeWeights{}, models.MetaNetwork{}} {
 		b := bipartite.NewBench(tinyCML(func(m *models.CML) {
-			m.Weigher, m.Activation, m.Contrast.Strength = weigher, nil, 0.5
+			m.Weigher, m.Activation, m.Contrast.Strength, m.Deviation = weigher, nil, 0.5, 5
 			m.Meta.Mode, m.Meta.CloneRate, m.Meta.Held = behaviour.Bilevel, cloneRate, 0.3
 		}), shopData(40, 50))
 		_, gradient := b.HeldOutGradient()

@@ -76,7 +76,7 @@ func TestT5TrainedWeightsDoNotCollapse(t *testing.T) {
 	}
 
 	heat := testenv.Must(run.Inspect("contrast weights", "7", "3").ByUser().Figures())[0].(plots.HeatMap)
-	testenv.Want(t, slices.Equal(heat.Rows, []string{"7", "3"}) && slices.Equal(heat.Columns, []string{"cart", "favourite", "view"}), "the heat map is labelled")
+	testenv.Want(t, slices.Equal(heat.Rows, []string{"7", "3"}) && slices.Equal(heat.Columns, []string{"cart", "view", "favourite"}), "the heat map is labelled")
 	dots := testenv.Must(run.Inspect("views").Projected().Figures())[0].(plots.Scatter)
 	testenv.Want(t, len(dots.Points) > 400 && len(dots.Points) < 800, "there is a dot for each behaviour that a user has")
 	_, err := run.Inspect("views").ByUser().Figures()
