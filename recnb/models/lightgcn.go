@@ -73,11 +73,15 @@ type LightGCN struct {
 }
 
 // NewLightGCN returns LightGCN on the target behaviour alone.
-func NewLightGCN() *LightGCN { return &LightGCN{behaviour.TargetOnly, newGraphFrame()} }
+func NewLightGCN() *LightGCN {
+	m := &LightGCN{behaviour.TargetOnly, newGraphFrame()}
+	m.Mask, m.Rate = true, 0.03
+	return m
+}
 
 // NewBPR returns matrix factorisation on the target behaviour alone.
 func NewBPR() *LightGCN {
-	m := NewLightGCN()
+	m := &LightGCN{behaviour.TargetOnly, newGraphFrame()}
 	m.Layers, m.Penalty = 0, 0.01
 	return m
 }
