@@ -30,7 +30,7 @@ type CML struct {
 // NewCML returns CML with the settings that work best.
 func NewCML() *CML {
 	frame := newGraphFrame()
-	frame.Mask = true
+	frame.Mask, frame.Epochs = true, 40
 	return &CML{Normalised: true, Activation: LeakyPReLU{0.5}, Identity: true, Contrast: Contrast{0.02, 0.2, 256}, Weigher: MetaNetwork{},
 		Meta:       behaviour.Meta{Mode: behaviour.Authors, Users: 128, Events: 4, Rate: 0.01, CloneRate: 3e-4, Held: 0.1},
 		GraphFrame: frame}
