@@ -16,16 +16,22 @@ import (
 	"github.com/recnb/recnb/recnb/models"
 )
 
-// childVariable makes the test binary a program that trains childRun, for tests of several processes.
+// childVariable makes the test binary a program that trains childRun, or with "several" severalRuns,
+// for tests of several processes.
 const childVariable = "RECNB_TEST_CHILD"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(childVariable) != "" {
+	switch os.Getenv(childVariable) {
+	case "":
+		testenv.Main(m)
+	case "several":
+		for _, run := range severalRuns() {
+			testenv.Must(run.Result())
+		}
+	default:
 		result := testenv.Must(childRun().Result())
 		fmt.Println(result.Cached, result.Key)
-		return
 	}
-	testenv.Main(m)
 }
 
 // walks returns histories that mostly step from an item to the next, round a cycle of 60.
