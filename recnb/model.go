@@ -48,13 +48,18 @@ type openModel struct {
 }
 
 func openModelOn(task *openTask, model Model) (*openModel, error) {
+	return openModelFor(task, model, backend.Name)
+}
+
+// openModelFor asks for the back end's name only if the model needs one.
+func openModelFor(task *openTask, model Model, backendName func() (string, error)) (*openModel, error) {
 	if value := reflect.ValueOf(model); model == nil || value.Kind() == reflect.Pointer && value.IsNil() {
 		return nil, errors.New("the model is nil")
 	}
 	m := &openModel{Model: settings.Clone(model), openTask: task, backend: noBackend}
 	var err error
 	if !task.counts(model) {
-		if m.backend, err = backend.Name(); err != nil {
+		if m.backend, err = backendName(); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +77,7 @@ func (m *openModel) step(seed int) store.Step {
 	parts := slices.Concat([]Setting{{Name: "training data", Value: m.trainingHash()}}, m.settings, m.code.Parts)
 	if m.backend != noBackend {
 		parts = append(parts, Setting{Name: "seed", Value: strconv.Itoa(seed)}, Setting{Name: "back end", Value: m.backend},
-			Setting{Name: "XLA plugin", Value: backend.Version()})
+			Setting{Name: "XLA plugin", Value: backend.PluginFor(m.backend).Version})
 	}
 	return store.Step{Kind: "run", Name: m.Name() + " on " + m.source.Name(), Parts: parts, Volatile: m.code.Volatile}
 }

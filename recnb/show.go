@@ -9,6 +9,7 @@ import (
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/display"
 	"github.com/recnb/recnb/internal/fingerprint"
+	"github.com/recnb/recnb/internal/slurm"
 	"github.com/recnb/recnb/plots"
 )
 
@@ -37,7 +38,7 @@ func Show(views ...plots.View) error {
 
 func show(view plots.View) error {
 	figures, err := view.Figures()
-	if err != nil {
+	if err != nil || slurm.InTask() { // a task only passes through what the program showed before its study
 		return err
 	}
 	for _, figure := range figures {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/recnb/recnb/internal/store"
 )
 
 // trial is one run that a study needs.
@@ -40,7 +42,9 @@ func (p studyPlan) run() (*StudyResult, error) {
 	progress := &studyProgress{title: p.title + " on " + p.arms[0].task.source.Name(), started: time.Now()}
 	defer progress.end()
 	if p.tuned {
-		p.tune(arms, progress)
+		if err := p.tune(arms, progress); err != nil {
+			return nil, err
+		}
 	}
 	var trials []*trial
 	for seed := 1; seed <= p.seeds; seed++ { // seed by seed, so that the first runs give a fair estimate of the time
@@ -51,7 +55,9 @@ func (p studyPlan) run() (*StudyResult, error) {
 			}
 		}
 	}
-	runTrials(trials, progress)
+	if err := p.runTrials(trials, progress); err != nil {
+		return nil, err
+	}
 	return p.judge(arms), nil
 }
 
@@ -62,6 +68,11 @@ func (p studyPlan) open() ([]*openArm, error) {
 	}
 	if p.seeds < 1 {
 		return nil, fmt.Errorf("a study needs at least 1 seed, not %d", p.seeds)
+	}
+	if p.slurm != nil {
+		if err := p.slurm.Check(); err != nil {
+			return nil, err
+		}
 	}
 	arms, tasks := make([]*openArm, len(p.arms)), make([]*openTask, len(p.arms))
 	for i, a := range p.arms {
@@ -75,46 +86,57 @@ func (p studyPlan) open() ([]*openArm, error) {
 			return nil, fmt.Errorf("arm %q: %w", a.name, err)
 		}
 		arms[i] = &openArm{name: a.name, task: tasks[i]}
-		arms[i].model, arms[i].err = openModelOn(tasks[i], a.model)
+		arms[i].model, arms[i].err = openModelFor(tasks[i], a.model, p.backend)
 	}
 	return arms, nil
 }
 
-// runTrials fills in each trial. Trials with one key, such as the seeds of a counted model, are run once.
-func runTrials(trials []*trial, progress *studyProgress) {
-	twins := map[string][]*trial{}
-	var keys []string
-	for _, t := range trials {
-		key := t.model.step(t.seed).Key() + t.model.evaluationHash()
-		if twins[key] = append(twins[key], t); len(twins[key]) == 1 {
-			keys = append(keys, key)
+// runTrials fills in each trial. Trials with one id, such as the seeds of a counted model, are run once.
+func (p studyPlan) runTrials(trials []*trial, progress *studyProgress) (err error) {
+	first, ids := map[string]*trial{}, make([]string, len(trials))
+	var distinct []*trial
+	for i, t := range trials {
+		if ids[i] = t.id(); first[ids[i]] == nil {
+			first[ids[i]], distinct = t, append(distinct, t)
 		}
 	}
-	watchers := make([]*trialProgress, len(keys))
-	for i, key := range keys {
-		t := twins[key][0]
+	if p.slurm != nil {
+		err = runOnSlurm(distinct, *p.slurm, progress.title)
+	} else {
+		runHere(distinct, progress)
+	}
+	for i, t := range trials {
+		t.result, t.err = first[ids[i]].result, first[ids[i]].err
+	}
+	return err
+}
+
+func runHere(trials []*trial, progress *studyProgress) {
+	watchers := make([]*trialProgress, len(trials))
+	for i, t := range trials {
 		_, stored, _ := t.model.store.Find(t.model.step(t.seed)) // a failure shows when the run is asked for
 		watchers[i] = progress.add(stored)
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, key := range keys {
+	for i, t := range trials {
 		group.Go(func() error {
 			defer watchers[i].end()
-			result, err := twins[key][0].run(watchers[i])
-			for _, t := range twins[key] {
-				t.result, t.err = result, err
-			}
+			t.run(watchers[i])
 			return nil
 		})
 	}
 	_ = group.Wait() // each failure is in its trial
 }
 
-func (t *trial) run(watch watcher) (*Result, error) {
-	entry, err := t.model.train(t.seed, time.Now(), watch)
-	if err != nil {
-		return nil, err
+// id is the same in every program for trials with the same result.
+func (t *trial) id() string {
+	return fmt.Sprintf("%s %q", t.model.step(t.seed).Key(), t.model.evaluationHash())
+}
+
+func (t *trial) run(watch watcher) {
+	var entry store.Entry
+	if entry, t.err = t.model.train(t.seed, time.Now(), watch); t.err == nil {
+		t.result, t.err = t.model.result(entry, t.seed)
 	}
-	return t.model.result(entry, t.seed)
 }

@@ -2,35 +2,13 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-)
 
-// saveNotebook writes cells as a notebook in a new folder. A cell that starts with "<" is Markdown.
-func saveNotebook(t *testing.T, sources ...string) string {
-	t.Helper()
-	type object = map[string]any
-	var cells []object
-	for _, source := range sources {
-		cell := object{"cell_type": "markdown", "source": source, "metadata": object{}}
-		if !strings.HasPrefix(source, "<") {
-			cell["cell_type"], cell["outputs"], cell["execution_count"] = "code", []object{}, nil
-		}
-		cells = append(cells, cell)
-	}
-	content, err := json.Marshal(object{"nbformat": 4, "nbformat_minor": 4, "metadata": object{}, "cells": cells})
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := filepath.Join(t.TempDir(), "a lesson.ipynb")
-	if err := os.WriteFile(path, content, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
+	"github.com/recnb/recnb/internal/testenv"
+)
 
 func fileText(t *testing.T, path string) string {
 	t.Helper()
@@ -58,7 +36,7 @@ func folded(code string) string {
 }
 
 func TestRunExecutesInPlaceWithSolutionsAndNoImports(t *testing.T) {
-	notebook := saveNotebook(t,
+	notebook := testenv.SaveNotebook(t,
 		"var part = datasets.Valid",
 		folded(`os.WriteFile("solved", []byte(part.String()), 0o644)`),
 		"%%\nfmt.Printf(\"%T and %v\", plots.Lines{}, part)")
@@ -86,7 +64,7 @@ func TestRunReportsEachFailureAndKeepsTheInput(t *testing.T) {
 		"panic: 42":                     "%%\npanic(6 * 7)",
 		"the solution in cell 1 failed": folded("os.Exit(3)"),
 	} {
-		notebook := saveNotebook(t, source, "%%\nos.Mkdir(\"later\", 0o755)")
+		notebook := testenv.SaveNotebook(t, source, "%%\nos.Mkdir(\"later\", 0o755)")
 		dir, before := filepath.Dir(notebook), fileText(t, notebook)
 		printed, err := invoke(t, "run", notebook, "--out", dir, "--solutions")
 		if err == nil || !strings.Contains(printed, want) || fileText(t, notebook) != before {
@@ -101,9 +79,9 @@ func TestRunReportsEachFailureAndKeepsTheInput(t *testing.T) {
 func TestRunRefusesBadArguments(t *testing.T) {
 	out := t.TempDir()
 	for want, args := range map[string][]string{
-		`"out" not set`:    {saveNotebook(t)},
+		`"out" not set`:    {testenv.SaveNotebook(t)},
 		"absent.ipynb":     {"absent.ipynb", "--out", out},
-		"would both be":    {saveNotebook(t), saveNotebook(t), "--out", out},
+		"would both be":    {testenv.SaveNotebook(t), testenv.SaveNotebook(t), "--out", out},
 		": not a notebook": {"main.go", "--out", out},
 	} {
 		printed, err := invoke(t, append([]string{"run"}, args...)...)

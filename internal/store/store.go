@@ -31,6 +31,7 @@ const (
 	formatFile    = "recnb-format"
 	resultsFolder = "recnb-results"
 	workFolder    = "recnb-work"
+	jobsFolder    = "recnb-jobs"
 	smokeFolder   = "recnb-smoke"
 )
 
@@ -42,8 +43,9 @@ const (
 
 // Store is a folder of results. Any number of goroutines and processes may use it at once.
 type Store struct {
-	dir    string
-	notice func(string)
+	dir      string
+	notice   func(string)
+	findOnly bool
 }
 
 // Default opens the store that the environment names. Smoke effort has a store of its own inside it.
@@ -103,6 +105,15 @@ func checkFormat(dir string) error {
 // Dir is the store's folder.
 func (s *Store) Dir() string { return s.dir }
 
+// JobsDir is the folder for jobs that fill the store from other machines.
+func (s *Store) JobsDir() string { return filepath.Join(s.dir, jobsFolder) }
+
+// ErrAbsent is what a store from FindOnly returns in place of computing.
+var ErrAbsent = errors.New("not in the store")
+
+// FindOnly returns the same store, except that Get and Value compute nothing.
+func (s *Store) FindOnly() *Store { return &Store{dir: s.dir, notice: s.notice, findOnly: true} }
+
 func (s *Store) resultDir(key string) string { return filepath.Join(s.dir, resultsFolder, key) }
 func (s *Store) workDir(key string) string   { return filepath.Join(s.dir, workFolder, key) }
 
@@ -123,6 +134,9 @@ func (s *Store) Find(step Step) (Entry, bool, error) {
 func (s *Store) Get(step Step, compute func(w *Work) error) (Entry, error) {
 	if entry, found, err := s.Find(step); found || err != nil {
 		return entry, err
+	}
+	if s.findOnly {
+		return Entry{}, ErrAbsent
 	}
 	key := step.Key()
 	if step.Volatile != "" {
