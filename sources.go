@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed go.mod datasets recnb internal
 var Files embed.FS
+
+// Rest holds what a lab needs besides Files. The linker drops it from programs that do not use it.
+//
+//go:embed go.sum sources.go plots tools/kernel.mod tools/kernel.sum
+var Rest embed.FS

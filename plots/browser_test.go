@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,10 +17,10 @@ import (
 	"time"
 
 	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/recnb/recnb/internal/config"
+	"github.com/recnb/recnb/internal/testenv/chromium"
 )
 
 const (
@@ -40,22 +39,6 @@ type site struct {
 	body     string
 	hostUp   bool
 	requests []string // for ECharts, or for another host
-}
-
-func startBrowser(t *testing.T) *rod.Browser {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatal(err)
-	}
-	l := launcher.New().Bin(chromium).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-background-networking").Set("disable-component-update").Set("no-proxy-server").
-		Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-	browser := rod.New().ControlURL(l.MustLaunch()).MustConnect()
-	t.Cleanup(func() {
-		browser.MustClose()
-		l.Cleanup()
-	})
-	return browser
 }
 
 func newSite(t *testing.T, browser *rod.Browser) *site {
@@ -152,7 +135,7 @@ func (s *site) onScreen(l *layout, p xy) (x, y float64) {
 
 // With go test -artifacts, the screenshots are kept to be looked at.
 func TestChartsInABrowser(t *testing.T) {
-	browser, charts, folder := startBrowser(t), gallery(), t.ArtifactDir()
+	browser, charts, folder := chromium.Start(t), gallery(), t.ArtifactDir()
 	fragments := map[string]string{}
 	for name, f := range charts {
 		out, err := Embed(f)

@@ -31,8 +31,11 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		setupCommand(),
 		labCommand(),
+		initCommand(),
 		doctorCommand(),
 		runCommand(),
+		exportCommand(),
+		fetchCommand(),
 		describeCommand(),
 		trainCommand(),
 		ablateCommand(),

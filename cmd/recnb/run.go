@@ -32,32 +32,37 @@ func runCommand() *cobra.Command {
 		if err := os.MkdirAll(*out, 0o755); err != nil {
 			return err
 		}
-		if err := l.Setup(ctx); err != nil {
-			return err
-		}
-		failed := 0
-		for _, notebook := range notebooks {
-			start := time.Now()
-			err := runNotebook(ctx, l, notebook, *out, options)
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			state := "ok"
-			if err != nil {
-				state = "FAIL"
-				failed++
-				cmd.PrintErrf("%s: %v\n", notebook, err)
-			}
-			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%-4s %7.1f s  %s\n", state, time.Since(start).Seconds(), notebook); err != nil {
-				return err
-			}
-		}
-		if failed > 0 {
-			return fmt.Errorf("%d of %d notebooks failed", failed, len(notebooks))
-		}
-		return nil
+		return runEach(ctx, l, cmd, notebooks, func(notebook string) error { return runNotebook(ctx, l, notebook, *out, options) })
 	})
 	return cmd
+}
+
+// runEach prints a line for each notebook, and goes on after a failure.
+func runEach(ctx context.Context, l *lab.Lab, cmd *cobra.Command, notebooks []string, run func(notebook string) error) error {
+	if err := l.Setup(ctx); err != nil {
+		return err
+	}
+	failed := 0
+	for _, notebook := range notebooks {
+		start := time.Now()
+		err := run(notebook)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		state := "ok"
+		if err != nil {
+			state = "FAIL"
+			failed++
+			cmd.PrintErrf("%s: %v\n", notebook, err)
+		}
+		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%-4s %7.1f s  %s\n", state, time.Since(start).Seconds(), notebook); err != nil {
+			return err
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d notebooks failed", failed, len(notebooks))
+	}
+	return nil
 }
 
 // checkNotebooks refuses a missing file or a clash of names before any notebook takes its time.

@@ -19,7 +19,7 @@ import (
 func storeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "store",
-		Short: "List, measure and prune stored results",
+		Short: "List, measure, prune, pack and import stored results",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
@@ -27,6 +27,8 @@ func storeCommand() *cobra.Command {
 		&cobra.Command{Use: "list", Short: "List the stored results, newest first", Args: cobra.NoArgs, RunE: withStore(listStore)},
 		&cobra.Command{Use: "size", Short: "Show how much disk the store takes", Args: cobra.NoArgs, RunE: withStore(measureStore)},
 		pruneCommand(),
+		packCommand(),
+		&cobra.Command{Use: "import FILE", Short: "Add the runs of a pack to the store", Args: cobra.ExactArgs(1), RunE: withStore(importPack)},
 	)
 	return command
 }

@@ -30,9 +30,9 @@ func (l *Lab) Examine(ctx context.Context) []Finding {
 			switch {
 			case p.installed():
 			case p.optional:
-				finding.Detail = "not installed, and optional: `make setup` tries again"
+				finding.Detail = "not installed, and optional: the next set-up tries again"
 			default:
-				finding.Problem = errors.New("not installed: run `make setup`")
+				finding.Problem = errors.New("not installed: run `make setup` or `recnb setup`")
 			}
 			findings = append(findings, finding)
 		}

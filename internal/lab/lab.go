@@ -26,30 +26,48 @@ const (
 
 // Lab is the notebook stack of one checkout.
 type Lab struct {
-	Root     string // the checkout
+	Root     string // see IsRoot
 	home     string
 	progress io.Writer
 }
 
-// Find returns the lab of the checkout that holds this program, or else the working folder.
-// Set-up reports its progress to the writer.
-func Find(progress io.Writer) (*Lab, error) {
+// kernelPins is the go.mod of the kernel's tools. Under that name, go:embed would take it for another module's.
+const kernelPins = "tools/kernel.mod"
+
+// IsRoot reports whether dir is a checkout, or a folder that "recnb init" filled.
+func IsRoot(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, kernelPins))
+	return err == nil
+}
+
+// At returns the lab in root. Set-up reports its progress to the writer.
+func At(root string, progress io.Writer) (*Lab, error) {
 	home, err := config.Home()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		root, err = filepath.Abs(root)
 	}
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	return &Lab{Root: root, home: home, progress: progress}, err
+}
+
+// Find returns the lab that holds this program, or else the working folder.
+func Find(progress io.Writer) (*Lab, error) {
 	program, _ := os.Executable()
 	working, _ := os.Getwd()
 	for _, start := range []string{program, working} {
 		start, _ = filepath.EvalSymlinks(start)
 		for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if _, err := os.Stat(filepath.Join(dir, "cmd", "recnb", "main.go")); err == nil {
-				return &Lab{Root: dir, home: home, progress: progress}, nil
+			if IsRoot(dir) {
+				return At(dir, progress)
 			}
 		}
 	}
-	return nil, errors.New("cells compile against recnb's source: run this inside a checkout, or as its bin/recnb")
+	return nil, errors.New(`cells compile against recnb's source: run this inside a checkout, or inside a folder made by "recnb init DIR"`)
 }
+
+func (l *Lab) notebooks() string { return filepath.Join(l.Root, "notebooks") }
 
 // command prepares a program that may clean up before it is stopped.
 func command(ctx context.Context, dir string, env []string, name string, args ...string) *exec.Cmd {

@@ -18,11 +18,10 @@ func (l *Lab) Server(ctx context.Context, port int, openBrowser bool) (*exec.Cmd
 	if err != nil {
 		return nil, err
 	}
-	notebooks := filepath.Join(l.Root, "notebooks")
-	if err := os.MkdirAll(notebooks, 0o755); err != nil {
+	if err := os.MkdirAll(l.notebooks(), 0o755); err != nil {
 		return nil, err
 	}
-	return l.jupyterCommand(ctx, s, notebooks, "-m", "jupyterlab",
+	return l.jupyterCommand(ctx, s, l.notebooks(), "-m", "jupyterlab",
 		"--ServerApp.ip=127.0.0.1",
 		fmt.Sprint("--ServerApp.port=", port),
 		"--ServerApp.allow_root=True",

@@ -103,24 +103,24 @@ func (l *Lab) checkGo(ctx context.Context) (string, error) {
 	return root, nil
 }
 
-// toolsPart is the kernel and its helpers, as tools/kernel pins them, with recnb's goimports in front.
+// toolsPart is the kernel and its helpers, as kernelPins has them, with recnb's goimports in front.
 func (l *Lab) toolsPart() (part, error) {
-	pinned, front := filepath.Join(l.Root, "tools", "kernel"), filepath.Join(l.Root, "internal", "lab", "goimports")
-	pins, pinsErr := os.ReadFile(filepath.Join(pinned, "go.mod"))
-	source, sourceErr := os.ReadFile(filepath.Join(front, "main.go"))
+	const front = "./internal/lab/goimports"
+	pins, pinsErr := os.ReadFile(filepath.Join(l.Root, kernelPins))
+	source, sourceErr := os.ReadFile(filepath.Join(l.Root, front, "main.go"))
 	return part{
 		name: "GoNB, goimports and gopls", dir: l.folder("tools", toolchain, string(pins), string(source)), proof: "gonb",
 		fill: func(ctx context.Context, dir string) error {
-			build := func(from, packages string) error {
-				return run(l.goCommand(ctx, "-C", from, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", dir, packages))
+			build := func(args ...string) error {
+				return run(l.goCommand(ctx, append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", dir}, args...)...))
 			}
-			if err := build(pinned, "tool"); err != nil {
+			if err := build("-modfile="+kernelPins, "tool"); err != nil {
 				return err
 			}
 			if err := os.Rename(filepath.Join(dir, "goimports"), filepath.Join(dir, "goimports-real")); err != nil {
 				return err
 			}
-			return build(front, ".")
+			return build(front)
 		},
 	}, errors.Join(pinsErr, sourceErr)
 }

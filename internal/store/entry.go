@@ -83,8 +83,9 @@ func (s *Store) use(key string) (Entry, bool, error) {
 	entry, found, err := s.load(key)
 	if !found {
 		s.release(key)
+		return entry, false, err
 	}
-	return entry, found, err
+	return entry, true, noteUse(key)
 }
 
 func unlessMissing(err error) error {
