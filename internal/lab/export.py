@@ -33,6 +33,9 @@ window.MathJax = {tex: {inlineMath: [["$", "$"], ["\\(", "\\)"]]}, options: {ena
 main { max-width: 960px; margin: auto; }
 nav { display: flex; gap: 2em; padding: 1em; font: 14px var(--jp-content-font-family); }
 nav a { color: var(--jp-content-link-color); }
+pre { tab-size: 4; }
+.jp-OutputArea-output { padding-top: 6px; }
+.jp-OutputArea-output .highlight pre { font: var(--jp-code-font-size) / 1.3 var(--jp-code-font-family); }
 .jp-InputArea-editor, mjx-container[display] { overflow: auto hidden; }
 .jp-MarkdownCell .jp-RenderedHTMLCommon table { margin-left: 0; }
 .jp-MarkdownCell .jp-RenderedHTMLCommon :is(td, th) { text-align: left; }
@@ -56,6 +59,7 @@ def read(path: Path) -> NotebookNode:
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(path.read_text(encoding="utf-8"))])
     else:
         notebook = nbformat.read(path, as_version=4)
+    notebook.metadata.language_info = {"name": "go"}  # GoNB leaves the lexer's name empty, which means Python
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = LINK_OUT_OF_SITE.sub(r"\1", LINK_TO_LESSON.sub(r"\1.html", cell.source))
