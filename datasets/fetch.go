@@ -31,7 +31,7 @@ func fetchEach(sources []Source) error {
 		dir := filepath.Join(root, p.folder)
 		switch lacking := slices.IndexFunc(p.files, func(f publishedFile) bool {
 			path, err := f.find(dir)
-			return path == "" && err == nil && !(f.optional && p.byHand)
+			return path == "" && err == nil && (!f.optional || !p.byHand)
 		}); {
 		case lacking < 0:
 			display.Notice(fmt.Sprintf("%s is in %s.", p.title, dir))

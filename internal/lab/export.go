@@ -27,7 +27,7 @@ func (l *Lab) Lessons() []string {
 // Export writes the lessons with their saved outputs as web pages, the syllabus as their index, and the scripts
 // that they need. It runs no cell.
 func (l *Lab) Export(ctx context.Context, out string) error {
-	if _, err := exec.LookPath("npm"); err != nil && !(l.echartsPart().installed() && l.mathJaxPart().installed()) {
+	if _, err := exec.LookPath("npm"); err != nil && (!l.echartsPart().installed() || !l.mathJaxPart().installed()) {
 		return errors.New("a site needs ECharts and MathJax, which come from npm, and npm is not on the PATH")
 	}
 	if err := checkPython(ctx); err != nil {

@@ -12,7 +12,7 @@ from jinja2 import DictLoader
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 
-# It replaces each script that nbconvert would load from the web. A chart takes its library from recnbECharts if that is set.
+# It replaces each script that nbconvert would load from the web. Charts look for their library in recnbECharts.
 TEMPLATE = r"""
 {% extends "index.html.j2" %}
 {% block html_head_js %}
