@@ -27,27 +27,30 @@ func ownersAndValues() graphs.Graph {
 	return testenv.Must(graphs.AttributeGraph(graphs.Field{Values: 3, Of: of}))
 }
 
-func denseMatrix(g *Graph, sparse graphs.Graph) *Node {
-	matrix := make([]float32, sparse.Nodes()*sparse.Nodes())
+// denseOf is the dense matrix of a graph, with loops added to the diagonal, and each weight over the root of its ends' degrees.
+func denseOf(g *Graph, sparse graphs.Graph, loops float64) *Node {
+	weights := make([]float32, sparse.Nodes()*sparse.Nodes())
 	for entry, owner := range sparse.Owners() {
-		matrix[int(owner)*sparse.Nodes()+int(sparse.Neighbours[entry])] = sparse.Weights[entry]
+		weights[int(owner)*sparse.Nodes()+int(sparse.Neighbours[entry])] = sparse.Weights[entry]
 	}
-	return Reshape(Const(g, matrix), sparse.Nodes(), -1)
+	matrix := Add(Reshape(Const(g, weights), sparse.Nodes(), -1), DiagonalWithValue(Const(g, float32(loops)), sparse.Nodes()))
+	degrees := MaxScalar(ReduceSum(matrix, 1), 1)
+	return Div(matrix, Sqrt(Mul(InsertAxes(degrees, 0), InsertAxes(degrees, 1))))
 }
 
 func TestSparseAggregatorsEqualDenseOnesInValueAndGradient(t *testing.T) {
 	sparse := ownersAndValues()
-	plain, looped := testenv.Must(sparse.Normalised()), testenv.Must(sparse.NormalisedWithSelfLoops())
 	leaky := func(x *Node) *Node { return activation.LeakyReluWith(x, 0.2) }
 	for aggregator, dense := range map[blocks.Aggregator]func(*model.Scope, *Node) *Node{
-		blocks.LightGCN{}: func(_ *model.Scope, x *Node) *Node { return MatMul(denseMatrix(x.Graph(), plain), x) },
+		blocks.LightGCN{}: func(_ *model.Scope, x *Node) *Node { return MatMul(denseOf(x.Graph(), sparse, 0), x) },
 		blocks.GCN{}: func(scope *model.Scope, x *Node) *Node {
-			return leaky(blocks.Linear(scope, MatMul(denseMatrix(x.Graph(), looped), x), 3))
+			return leaky(blocks.Linear(scope, MatMul(denseOf(x.Graph(), sparse, 1), x), 3))
 		},
 		blocks.NGCF{}: func(scope *model.Scope, x *Node) *Node {
 			pairs := Mul(InsertAxes(x, 1), InsertAxes(x, 0))
-			products := ReduceSum(Mul(InsertAxes(denseMatrix(x.Graph(), plain), 2), pairs), 1)
-			return leaky(Add(blocks.Linear(scope.In("sum"), Add(x, MatMul(denseMatrix(x.Graph(), plain), x)), 3), blocks.Linear(scope.In("product"), products, 3)))
+			products := ReduceSum(Mul(InsertAxes(denseOf(x.Graph(), sparse, 0), 2), pairs), 1)
+			sums := Add(x, MatMul(denseOf(x.Graph(), sparse, 0), x))
+			return leaky(Add(blocks.Linear(scope.In("sum"), sums, 3), blocks.Linear(scope.In("product"), products, 3)))
 		},
 	} {
 		run := func(layer func(*model.Scope, *Node) *Node) []float32 {
@@ -108,6 +111,26 @@ func TestPropagationMatchesItsWorkedExampleAndKeepsIsolatedNodes(t *testing.T) {
 		graphtest.Finite(t, fmt.Sprintf("%T", aggregator), y)
 		testenv.Want(t, y[0] == 0 && y[4] == 0 && y[3] == 5 && y[1] != 1, fmt.Sprintf("%T moves only nodes with edges", aggregator))
 	}
+}
+
+// twoValues joins so many owners, by turns, to the two values of a field.
+func twoValues(owners int) graphs.Graph {
+	return testenv.Must(graphs.AttributeGraph(graphs.Field{Values: 2, Of: append([][]int32{nil}, slices.Repeat([][]int32{{1}, {2}}, owners/2)...)}))
+}
+
+// A dense matrix of this graph would take 160 gigabytes.
+func TestAValueReceivesTheRootOfItsUsers(t *testing.T) {
+	t.Setenv("GOMLX_BACKEND", "go") // XLA would fold the constants, slowly
+	const each = 100_000
+	sparse := twoValues(2 * each)
+	out := graphtest.Run(func(scope *model.Scope, g *Graph) []*Node {
+		a := blocks.NewAdjacency(sparse, blocks.Constants(g))
+		ones := OnesLike(a.Degrees)
+		return []*Node{a.Unstack(a.Mix(ones))[1], ReduceAllMax(blocks.Propagate(scope, blocks.LightGCN{}, 2, a, ones)[1])}
+	})
+	root := math.Sqrt(each)
+	testenv.Want(t, math.Abs(float64(out[0][1])/root-1) < 0.01, fmt.Sprint("a value of aligned users receives the root of their number: ", out[0]))
+	testenv.Want(t, math.Abs(float64(out[1][0])/((2+root)/3)-1) < 0.01, fmt.Sprint("two layers grow no further: ", out[1]))
 }
 
 func TestPairSumEqualsTheSumOfInnerProducts(t *testing.T) {

@@ -51,16 +51,3 @@ func BenchmarkTriangleIndexWithBloom(b *testing.B) {
 }
 
 func BenchmarkDual(b *testing.B) { onShops(b, func(s shop) { s.dual() }) }
-
-func BenchmarkLayerMean(b *testing.B) {
-	g := must(must(UserItem(newShop(1_000_000, false).past)).Normalised())
-	for _, width := range []int{10, 64} {
-		b.Run(fmt.Sprint("1M/width=", width), func(b *testing.B) {
-			r, x := seeded(1), make([]float32, g.Nodes()*width)
-			for i := range x {
-				x[i] = r.Float32()
-			}
-			measure(b, func() { must(g.LayerMean(x, width, 2)) })
-		})
-	}
-}

@@ -1,7 +1,6 @@
 package graphs
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -89,24 +88,6 @@ func (g Graph) filtered(keep func(Edge) bool) Graph {
 		}
 	}
 	return f
-}
-
-// Union has every edge of some graphs over the same tables. An edge in several of them keeps its largest weight.
-func Union(graphs ...Graph) (Graph, error) {
-	if len(graphs) == 0 {
-		return Graph{}, errors.New("a union needs a graph")
-	}
-	parts := make([]placed, len(graphs))
-	for i, g := range graphs {
-		if !slices.Equal(g.Tables, graphs[0].Tables) {
-			return Graph{}, fmt.Errorf("graph %d has the tables %v and graph 0 has %v; a union needs the same", i, g.Tables, graphs[0].Tables)
-		}
-		parts[i].Graph = g
-		for t := range len(g.Tables) - 1 {
-			parts[i].into = append(parts[i].into, t)
-		}
-	}
-	return unite(graphs[0].Tables, parts)
 }
 
 // placed is a graph whose table t is table into[t] of a larger stack.

@@ -1,6 +1,9 @@
 package graphs
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // UserItem joins users to the items that they clicked, with weight 1, over the tables [users; items].
 func UserItem(past Past) (Graph, error) {
@@ -40,6 +43,16 @@ func ItemCFTransitions(past Past, k int) (Graph, error) {
 	}
 	g.divideByRoots(clicks)
 	return g.pruned(k), nil
+}
+
+// divideByRoots divides each weight, in place, by the root of the product of its two nodes' totals.
+func (g Graph) divideByRoots(totals []float64) {
+	eachRow(g.Nodes(), func(node int32) {
+		neighbours, weights := g.Row(node)
+		for i, other := range neighbours {
+			weights[i] = float32(float64(weights[i]) / math.Sqrt(totals[node]*totals[other]))
+		}
+	})
 }
 
 func transitions(past Past, merge func(a, b float32) float32) (Graph, error) {

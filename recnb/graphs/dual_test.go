@@ -172,7 +172,7 @@ func TestAPastWithoutClicksGivesGraphsWithoutEdges(t *testing.T) {
 	for _, past := range []Past{pastOf(0), pastOf(3, nil, nil)} {
 		all := buildAll(shop{past: past})
 		checkEdges(t, all.Cooccurrence)
-		checkEdges(t, must(must(must(all.Dual.Union()).Shuffled(1)).Normalised()))
+		checkEdges(t, must(must(all.Dual.Union()).Shuffled(1)))
 		if slices.Contains(all.Index.Mask, true) {
 			t.Error("there is a triangle")
 		}

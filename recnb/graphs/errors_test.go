@@ -19,7 +19,7 @@ func TestBadInputIsNamed(t *testing.T) {
 	broken := func(change func(*Graph)) error {
 		g := abcd()
 		change(&g)
-		return errorOf(g.Normalised())
+		return errorOf(g.Heaviest(1))
 	}
 	cosine := func(_, _ int) float64 { return 1 }
 	for want, err := range map[string]error{
@@ -39,11 +39,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		"not both 0":                        errorOf(SimilarUsers(past, nil, SimilaritySettings{K: 1, Effort: 1})),
 		"not a table of 0 neighbours":       errorOf(UserNeighbours{}.Graph()),
 		"transitions to keep is -1":         errorOf(ItemCFTransitions(past, -1)),
-		"a union needs the same":            errorOf(Union(g, graphOf(2))),
 		"has no nodes":                      errorOf(Dual{}.Union()),
 		"neighbours is 0":                   errorOf(g.Heaviest(0)),
-		"not a table of 5 nodes by width 2": errorOf(g.Multiply(make([]float32, 5), 2)),
-		"layers is -1":                      errorOf(g.LayerMean(make([]float32, 5), 1, -1)),
 		"Offsets do not rise":               broken(func(g *Graph) { g.Offsets[2] = 99 }),
 		"Tables [] do not rise":             broken(func(g *Graph) { g.Tables = nil }),
 		"neighbours of node 1 do not rise":  broken(func(g *Graph) { g.Neighbours[0] = 9 }),
@@ -57,7 +54,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"false positives is 1":              index(g, func(s *IndexSettings) { s.Search.BloomRate = 1 }),
 		"has 2 rows, want 5":                index(g, asIs, fieldOf(1)),
 		"graph of one table":                index(must(UserItem(past)), asIs),
-		"without self-loops":                index(must(g.NormalisedWithSelfLoops()), asIs),
+		"without self-loops":                index(graphOf(2, Edge{1, 1, 1}), asIs),
 		"orders are [3]":                    errorOf(TrianglesAround(g, 1, 3, unbounded)),
 		"centre is 5":                       errorOf(TrianglesAround(g, 5, 0, unbounded)),
 		"Pool and a Fanout":                 errorOf(TrianglesAround(g, 1, 0, TriangleSearch{})),

@@ -93,9 +93,8 @@ func TestResultsDoNotDependOnTheCores(t *testing.T) {
 		all := buildAll(s)
 		g, random := all.Cooccurrence, DefaultIndex()
 		random.Selection, random.Orders = Random, []int{0}
-		x := randomTable(g.Nodes(), 3, 1)
 		return slices.Concat(encoded(t, all), encoded(t, s.index(random)), encoded(t, must(g.Shuffled(1))),
-			encoded(t, must(MeasureSharing(g, s.itemFields, 1))), encoded(t, must(must(g.Normalised()).LayerMean(x, 3, 2))))
+			encoded(t, must(MeasureSharing(g, s.itemFields, 1))))
 	}
 	if !bytes.Equal(build(1), build(5)) {
 		t.Error("one core and five give different results")

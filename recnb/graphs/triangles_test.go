@@ -110,7 +110,8 @@ func TestTrianglesMatchTheirDefinition(t *testing.T) {
 
 func TestABoundedSearchFindsRealTrianglesOnce(t *testing.T) {
 	// Weights that are not whole make sure that rounding cannot disguise a triangle as a new one.
-	g, search := must(randomGraph(seeded(5), 30, 0.3).Normalised()), TriangleSearch{Pool: 5, Fanout: 4}
+	g, search := randomGraph(seeded(5), 30, 0.3), TriangleSearch{Pool: 5, Fanout: 4}
+	g.divideByRoots(slices.Repeat([]float64{7}, g.Nodes()))
 	for centre := int32(1); centre <= 30; centre++ {
 		all := trianglesByDefinition(g, centre)
 		for order := range maxOrder + 1 {

@@ -80,7 +80,7 @@ type DualGraph struct {
 // NewDualGraph returns the settings that work best.
 func NewDualGraph() DualGraph {
 	return DualGraph{Plain: click.Plain{Deviation: 0.1}, DualEdges: DualEdges{DualSettings: thoroughDual()},
-		Aggregator: blocks.LightGCN{}, Layers: 1, Attributes: true, Within: true, Between: true}
+		Aggregator: blocks.LightGCN{}, Layers: 2, Attributes: true, Within: true, Between: true}
 }
 
 // thoroughDual searches long for users' neighbours, which is still little beside training on the graphs.
@@ -158,9 +158,10 @@ type DualEdges struct {
 func (e DualEdges) Graphs(known click.Known) ([]graphs.Graph, error) {
 	dual, err := graphs.NewDual(known.Past, known.UserFields, known.ItemFields, e.DualSettings)
 	if err == nil && e.StaleUsers {
-		var earlier graphs.Dual
-		earlier, err = graphs.NewDual(known.Earlier, known.UserFields, nil, e.DualSettings)
-		dual.UserUser = earlier.UserUser
+		var earlier graphs.UserNeighbours
+		if earlier, err = graphs.SimilarUsers(known.Earlier, known.UserFields, e.Users); err == nil {
+			dual.UserUser, err = earlier.Graph()
+		}
 	}
 	all := slices.Concat([]graphs.Graph{dual.UserUser, dual.ItemItem, dual.UserItem}, dual.UserFields, dual.ItemFields)
 	if e.JoinFields {

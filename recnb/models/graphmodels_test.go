@@ -172,8 +172,11 @@ func TestADualGraphTrainsUnreadRowsAndPredictsFromItsLastPropagation(t *testing.
 	testenv.Want(t, !graphtest.Alike(users, fit().Weights.Find("/learned fields/user user").Floats), "users get gradients through their items")
 
 	userItem := testenv.Must(data.Build(clicks.Recipe{Grapher: models.NewDualGraph().DualEdges, Rules: m.Graphs})).Graphs[2]
-	want := testenv.Must(testenv.Must(userItem.Normalised()).LayerMean(slices.Concat(users, items), m.FieldWidth, 1))
-	graphtest.Near(t, "the table that prediction reads", trained.Weights.Find("/fields/item item").Floats, want[len(users):]...)
+	want := graphtest.Run(func(scope *model.Scope, g *Graph) []*Node {
+		learned := Reshape(Const(g, slices.Concat(users, items)), -1, m.FieldWidth)
+		return blocks.Propagate(scope, blocks.LightGCN{}, 2, blocks.NewAdjacency(userItem, blocks.Constants(g)), learned)
+	})
+	graphtest.Near(t, "the table that prediction reads", trained.Weights.Find("/fields/item item").Floats, want[1]...)
 	testenv.Want(t, trained.Derived == len(items), "that table counts as no parameter")
 }
 
