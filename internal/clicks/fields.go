@@ -22,7 +22,13 @@ type column struct {
 
 // takeFields chooses and numbers the fields.
 func (p *preparation) takeFields() error {
-	all := slices.Concat(p.itemColumns(), p.eventColumns(), p.userColumns())
+	context := map[click.Owner][]column{}
+	for _, f := range p.log.Context {
+		owner, rows := p.trueOwner(f)
+		context[owner] = append(context[owner], logged(f, owner, rows))
+	}
+	all := slices.Concat(ownColumns(click.OfItem, p.Items, p.log.ItemFields, p.items), context[click.OfItem],
+		context[click.OfEvent], p.builtInColumns(), ownColumns(click.OfUser, p.Users, p.log.UserFields, p.users), context[click.OfUser])
 	var names []string
 	for _, c := range all {
 		names = append(names, c.name)
@@ -89,24 +95,11 @@ func ids(of click.Owner, trained int) column {
 	}}
 }
 
-func (p *preparation) itemColumns() []column {
-	return p.ownColumns(click.OfItem, p.Items, p.log.ItemFields, p.items)
-}
-
-func (p *preparation) userColumns() []column {
-	return p.ownColumns(click.OfUser, p.Users, p.log.UserFields, p.users)
-}
-
-// ownColumns lists the id, the side table's fields, and the context fields that turn out to belong to the owner.
-func (p *preparation) ownColumns(of click.Owner, trained int, fields datasets.Fields, indices []int32) []column {
+// ownColumns lists the id and the side table's fields.
+func ownColumns(of click.Owner, trained int, fields datasets.Fields, indices []int32) []column {
 	columns := []column{ids(of, trained)}
 	for _, f := range fields {
 		columns = append(columns, logged(f, of, indices))
-	}
-	for _, f := range p.log.Context {
-		if owner, rows := p.trueOwner(f); owner == of {
-			columns = append(columns, logged(f, of, rows))
-		}
 	}
 	return columns
 }
@@ -149,18 +142,11 @@ func (p *preparation) constantOver(f datasets.Field, owners []int32, count int) 
 	return rows
 }
 
-func (p *preparation) eventColumns() (columns []column) {
-	for _, f := range p.log.Context {
-		if owner, rows := p.trueOwner(f); owner == click.OfEvent {
-			columns = append(columns, logged(f, owner, rows))
-		}
-	}
-	for _, c := range slices.Concat(p.timeColumns(), p.outcomeColumns()) {
-		if place(p.log.Context.Names(), c.name) < 0 {
-			columns = append(columns, c)
-		}
-	}
-	return columns
+// builtInColumns follow from an event's time and outcome. The log's own column of the same name wins.
+func (p *preparation) builtInColumns() []column {
+	return slices.DeleteFunc(slices.Concat(p.timeColumns(), p.outcomeColumns()), func(c column) bool {
+		return place(p.log.Context.Names(), c.name) >= 0
+	})
 }
 
 // outcomeColumns are what came of a click.

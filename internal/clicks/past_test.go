@@ -10,6 +10,7 @@ import (
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/testenv"
 	"github.com/recnb/recnb/recnb/click"
+	"github.com/recnb/recnb/recnb/graphs"
 )
 
 // tenClicksEach has 8 training clicks for each user, over items that all occur early.
@@ -67,6 +68,20 @@ func TestABatchHasEachClicksOwnGroupsAsWeightedMeans(t *testing.T) {
 			testenv.Want(t, rows != nil && len(rows) == 0, "an empty group is an empty set")
 		case item != 7:
 			testenv.Want(t, slices.Equal(rows, []int32{item, 7}) && slices.Equal(shares, []float32{0.25, 0.75}), "a slot has its own item's group")
+		}
+	}
+}
+
+func TestUnderASplitByTimeNoClickInAGraphIsNewerThanTheCut(t *testing.T) {
+	log := testenv.Must(datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers = 80 }).Load())
+	d := testenv.Must(Prepare(log, datasets.ByTime{Test: 0.2}, Options{}))
+	cut := d.Time[slices.MinFunc(d.Valid, func(a, b Example) int { return int(d.Time[a.Event] - d.Time[b.Event]) }).Event]
+	for _, refreshed := range []bool{false, true} {
+		edges := testenv.Must(graphs.UserItem(testenv.Must(d.ForGraphs(click.GraphRules{Past: 0.5}, refreshed)).Past))
+		testenv.Want(t, len(edges.Neighbours) > 0, "the graph has edges")
+		for e := range edges.Edges() {
+			early := func(event int32) bool { return d.Item[event] == e.To-edges.Tables[1] && d.Time[event] < cut }
+			testenv.Want(t, slices.ContainsFunc(d.Clicks.Of(e.From), early), "an edge is a click before the cut")
 		}
 	}
 }
