@@ -19,11 +19,22 @@ const hasXLA = true
 // it gains, and a schedule that reuses buffers stays in the cache.
 const cpuFlags = "--xla_disable_hlo_passes=cpu-parallel-task-assigner --xla_cpu_enable_concurrency_optimized_scheduler=false"
 
+// cudaFlags make a run repeat bit for bit, which the store and resuming rely on. By default a GPU adds in any order, and
+// XLA picks kernels by timing them, which is also most of its compile time.
+const cudaFlags = "--xla_gpu_deterministic_ops=true --xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
+
+// setFlags must precede loading a plugin, which reads its flags once. A later flag wins, so the user's own come last.
+func setFlags(flags string) error { return os.Setenv("XLA_FLAGS", flags+" "+os.Getenv("XLA_FLAGS")) }
+
 // startXLA loads a plugin by its absolute path, for which go-xla installs nothing.
 func startXLA(name, path string) (compute.Backend, error) {
 	xla.EnableAutoInstall(false)
 	if name == CUDA {
-		return xla.New(path)
+		if err := setFlags(cudaFlags); err != nil {
+			return nil, err
+		}
+		// TF32 keeps 10 bits of a product's inputs, so scores would differ from the CPU's in the fourth digit.
+		return xla.New(path + ",tf32=false")
 	}
 	// go-xla reads the device and its options out of the path's text, so /home/nvidia or a comma
 	// would mislead it. The folder's descriptor gives a path that holds neither.
@@ -32,8 +43,7 @@ func startXLA(name, path string) (compute.Backend, error) {
 		return nil, err
 	}
 	defer func() { _ = dir.Close() }()
-	// The plugin reads its flags once, as it loads. A later flag wins, so the user's own come last.
-	if err := os.Setenv("XLA_FLAGS", cpuFlags+" "+os.Getenv("XLA_FLAGS")); err != nil {
+	if err := setFlags(cpuFlags); err != nil {
 		return nil, err
 	}
 	cores := runtime.GOMAXPROCS(0)
