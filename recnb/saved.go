@@ -3,7 +3,6 @@ package recnb
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/google/renameio/v2"
 
@@ -81,13 +80,8 @@ func Load(path string, kind Model) (*Trained, error) {
 		return nil, fmt.Errorf("%s holds a %s, not a %s", path, d.Type, typeName(kind))
 	}
 	model := settings.Clone(kind)
-	for _, saved := range d.Settings {
-		if current, _ := settings.Flatten(model); slices.Contains(current, saved) {
-			continue
-		}
-		if err := settings.Set(model, saved.Name, saved.Value); err != nil {
-			return nil, fmt.Errorf("%s was saved with %s = %s; give Load a model that has it: %w", path, saved.Name, saved.Value, err)
-		}
+	if err := settings.Restore(model, d.Settings); err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
 	}
 	if stats := (ranking.Stats{Users: len(d.Users) - 1, Items: len(d.Items) - 1}); d.Click == nil {
 		err = settleRanker(model, behaviour.Stats{Stats: stats})

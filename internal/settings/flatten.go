@@ -19,15 +19,21 @@ func Flatten(model any) (parts []store.Part, volatile string) {
 	if model == nil {
 		return nil, ""
 	}
-	var f flattener
-	f.value("", addressable(reflect.ValueOf(model)), 0)
+	f := flatten(model, false)
 	return f.parts, f.volatile
+}
+
+func flatten(model any, zeros bool) *flattener {
+	f := &flattener{zeros: zeros}
+	f.value("", addressable(reflect.ValueOf(model)), 0)
+	return f
 }
 
 type flattener struct {
 	parts    []store.Part
 	volatile string
 	circular bool
+	zeros    bool // list each setting's zero value in place of its own
 }
 
 // maxDepth is deeper than any settings go, unless they refer to themselves.
@@ -40,6 +46,9 @@ const (
 )
 
 func (f *flattener) add(path, value string) {
+	if f.zeros {
+		value = none
+	}
 	f.parts = append(f.parts, store.Part{Name: path, Value: value})
 }
 
@@ -51,7 +60,10 @@ func (f *flattener) value(path string, v reflect.Value, depth int) {
 	switch kind := v.Kind(); {
 	case f.circular:
 	case isScalar(v.Type()):
-		f.add(path, formatScalar(v))
+		if f.zeros {
+			v = reflect.New(v.Type()).Elem()
+		}
+		f.parts = append(f.parts, store.Part{Name: path, Value: formatScalar(v)})
 	case kind == reflect.Struct:
 		for _, field := range fields(v) {
 			f.value(join(path, field.name), field.value, depth)

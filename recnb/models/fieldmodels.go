@@ -23,18 +23,24 @@ func newFieldModel(title string, head click.Head) *FieldModel {
 	return m
 }
 
-// NewLR returns logistic regression: one number for each value of each field.
+// NewLR returns logistic regression. Each value of a field has one weight for a candidate, and one for a history.
 func NewLR() *FieldModel {
 	m := newFieldModel("LR", LRHead{})
-	m.FieldWidth, m.Rate = 1, 0.02
+	m.FieldWidth, m.Rate = 2, 0.02
 	return m
 }
 
 // NewFM returns the factorisation machine (Rendle, ICDM 2010).
-func NewFM() *FieldModel { return newFieldModel("FM", FMHead{}) }
+func NewFM() *FieldModel {
+	m := newFieldModel("FM", FMHead{Gains: true})
+	m.Rate = 0.01
+	return m
+}
 
 // NewDeepFM returns a factorisation machine and an MLP on the same embeddings (Guo et al., IJCAI 2017).
-func NewDeepFM() *FieldModel { return newFieldModel("DeepFM", FMHead{Deep: []int{64, 32}}) }
+func NewDeepFM() *FieldModel {
+	return newFieldModel("DeepFM", FMHead{Deep: []int{64, 32}, Gains: true})
+}
 
 // NewPNN returns the inner-product network (Qu et al., ICDM 2016).
 func NewPNN() *FieldModel { return newFieldModel("PNN", PNNHead{Hidden: []int{64, 32}}) }
@@ -85,6 +91,12 @@ func perExample(scope *model.Scope, f click.Features, head func(x *Node) *Node) 
 	return Reshape(head(x), rows, count)
 }
 
+// splitFields parts perExample's fields into those known before the click, and those of the history.
+func splitFields(f click.Features, x *Node) (known, past *Node) {
+	count := f.Fields.Shape().Dim(2)
+	return SliceAxis(x, 1, AxisRange(0, count)), SliceAxis(x, 1, AxisRange(count))
+}
+
 // deep is an MLP's logit for x [B·C, W].
 func deep(scope *model.Scope, f click.Features, hidden []int, x *Node) *Node {
 	f.MLP.Hidden = hidden
@@ -96,23 +108,35 @@ func firstOrder(scope *model.Scope, x *Node) *Node {
 	return Add(ReduceSum(SliceAxis(x, 2, AxisElem(0)), 1, 2), blocks.Weights(scope, x, "bias", 1))
 }
 
-// LRHead adds one number for each field.
+// LRHead adds one number for each field: its first channel, or its last in the history. With one channel for both, having
+// clicked popular items would have to count as much as being one.
 type LRHead struct{}
 
 // Logits implements click.Head.
 func (LRHead) Logits(scope *model.Scope, f click.Features) *Node {
-	return perExample(scope, f, func(x *Node) *Node { return firstOrder(scope, x) })
+	return perExample(scope, f, func(x *Node) *Node {
+		known, past := splitFields(f, x)
+		return Add(firstOrder(scope, known), ReduceSum(SliceAxis(past, 2, AxisElem(-1)), 1, 2))
+	})
 }
 
 // FMHead adds to LRHead the inner product of every pair of fields, over all channels but the first.
 type FMHead struct {
 	Deep []int // the hidden layers of an MLP beside it, which make it DeepFM
+	// Gains weighs each channel of the history. It shares the candidate's vectors, so without them a pair such as
+	// category and hour counts as much for a past click as for the candidate.
+	Gains bool
 }
 
 // Logits implements click.Head.
 func (h FMHead) Logits(scope *model.Scope, f click.Features) *Node {
 	must(optimize.AtLeast("FieldWidth", f.Fields.Shape().Dim(3), 2))
 	return perExample(scope, f, func(x *Node) *Node {
+		if h.Gains {
+			known, past := splitFields(f, x)
+			gains := OnePlus(blocks.Weights(scope, x, "gains", 1, past.Shape().Dim(1), past.Shape().Dim(2)))
+			x = Concatenate([]*Node{known, Mul(past, gains)}, 1)
+		}
 		logits := Add(firstOrder(scope, x), blocks.PairSum(SliceAxis(x, 2, AxisRange(1))))
 		if len(h.Deep) > 0 {
 			logits = Add(logits, deep(scope, f, h.Deep, blocks.JoinFields(x)))
