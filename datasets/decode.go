@@ -44,6 +44,17 @@ func (in input) decode(sink tabular.Sink, readText func(text *bufio.Reader, head
 	return in.withBytes(func(c content) error { return readJSONLines(c.text(), jsonKeys, sink) })
 }
 
+// decodeWithHeader is decode for a table that must have a header. noHeader makes the error from the first line of one without.
+func (in input) decodeWithHeader(sink tabular.Sink, noHeader func(first []string) error) error {
+	return in.decode(sink, func(text *bufio.Reader, head []string) error {
+		layout, ok := findLayout(head, sink.IsHeader)
+		if !ok {
+			return noHeader(head[:1])
+		}
+		return layout.read(text, sink)
+	})
+}
+
 // decoderOf names the remedy for a format that the program does not link.
 func decoderOf(kind tabular.Kind) (tabular.Decoder, error) {
 	if decode := tabular.Lookup(kind); decode != nil {

@@ -20,8 +20,7 @@ func File(path string, options ...Option) Source {
 	return Source{origin: newFile(path, options)}
 }
 
-// eventsFile is SetAside's name for the file that File is given first.
-const eventsFile = "events"
+const eventsFile = string(EventsFile)
 
 type file struct {
 	path         string
@@ -140,6 +139,13 @@ func (k *fileKey) addByName(in input) error {
 				return err
 			}
 		}
+		earlier, isThere, err := f.earlierBeside(in)
+		if isThere && err == nil {
+			_, err = k.add("the behaviour log of "+f.name, earlier.path)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -187,6 +193,13 @@ func readFiles(path string, o fileOptions) (*Log, error) {
 		if err := s.join(l, s.in, logsName); err != nil {
 			return nil, err
 		}
+	}
+	earlier, found, err := t.format.earlierBeside(in)
+	if found && err == nil {
+		err = joinEarlier(l, earlier)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if o.candidates != "" {
 		return l, addCandidates(l, o.candidates)

@@ -127,7 +127,7 @@ func TestOrderAndDuplicates(t *testing.T) {
 	} {
 		l := testenv.Must(fileOf(t, c.text).Load())
 		same(t, c.name, spell(l), c.want)
-		same(t, c.name+": dropped", l.Duplicates, c.dropped)
+		same(t, c.name+": dropped", l.Duplicates(), c.dropped)
 	}
 }
 
@@ -205,7 +205,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"{\"user\":1,\"item\":\"caf\xe9\"}":                {"line 1, column 22", "UTF-8"},
 		`{"user":1,"item":[2,3]}`:                          {"line 1, column 2 (item)", "list"},
 		`{"user":1,"item":2,"item":3}`:                     {"line 1, column 20", "duplicate"},
-		`{'user':1,'item':2}`:                              {"line 1, column 2", "JSON"},
+		`{'user':1,'item:2}`:                               {"line 1, column 11", "JSON"},
 		"user,item\n":                                      {"no events"},
 		"\n":                                               {"empty"},
 		"PK\x03\x04\x00":                                   {"spreadsheet"},
@@ -248,7 +248,7 @@ func TestAnyTableComesBackInHistoryOrder(t *testing.T) {
 			got = append(got, event{l.Users.ID(l.User[i]), l.Items.ID(l.Item[i]), l.Time[i]})
 		}
 		same(rt, "events", got, want)
-		same(rt, "duplicates", l.Duplicates, len(rows)-1-len(want))
+		same(rt, "duplicates", l.Duplicates(), len(rows)-1-len(want))
 	})
 }
 

@@ -8,10 +8,11 @@ import (
 	"time"
 )
 
-// filter selects events. Its String holds all its settings, because it goes into the store's keys.
+// filter makes a log from another. Its String holds all its settings, because it goes into the store's keys.
 type filter interface {
 	fmt.Stringer
-	keeps(l *Log) (func(event int) bool, error)
+	// apply also returns, for each event of the new log, the event of l that it came from.
+	apply(l *Log) (filtered *Log, events []int32, err error)
 }
 
 // KCore keeps the largest part of the log in which every user and every item has at least k positive events.
@@ -41,37 +42,39 @@ func (s Source) with(f filter) Source {
 func applyFilters(l *Log, filters []filter) (*Log, [][]int32, error) {
 	var kept [][]int32
 	for _, f := range filters {
-		keeps, err := f.keeps(l)
+		filtered, events, err := f.apply(l)
 		if err != nil {
 			return nil, nil, err
-		}
-		var events []int32
-		for event := range l.Len() {
-			if keeps(event) {
-				events = append(events, int32(event))
-			}
 		}
 		if len(events) == 0 {
 			return nil, nil, fmt.Errorf("the filter %q leaves none of the %d events", f, l.Len())
 		}
-		if shuffle, ok := f.(tieShuffle); ok {
-			shuffle.reorder(l, events)
-		}
-		l, kept = pickEvents(l, events), append(kept, events)
-		if shuffle, ok := f.(labelShuffle); ok {
-			shuffle.deal(l)
-		}
+		l, kept = filtered, append(kept, events)
 	}
 	return l, kept, nil
+}
+
+// keepWhere is apply for a filter that only selects events.
+func keepWhere(l *Log, keeps func(event int) bool) (*Log, []int32, error) {
+	events := slices.DeleteFunc(allEvents(l), func(event int32) bool { return !keeps(int(event)) })
+	return pickEvents(l, events), events, nil
+}
+
+func allEvents(l *Log) []int32 {
+	events := make([]int32, l.Len())
+	for event := range events {
+		events[event] = int32(event)
+	}
+	return events
 }
 
 type kCore int
 
 func (k kCore) String() string { return fmt.Sprintf("%d-core", int(k)) }
 
-func (k kCore) keeps(l *Log) (func(int) bool, error) {
+func (k kCore) apply(l *Log) (*Log, []int32, error) {
 	if k < 1 {
-		return nil, fmt.Errorf("KCore needs k of at least 1, not %d", int(k))
+		return nil, nil, fmt.Errorf("KCore needs k of at least 1, not %d", int(k))
 	}
 	keeps := func(int) bool { return true }
 	// Dropping a user can put an item below k, and the other way round: repeat until nothing changes.
@@ -87,7 +90,7 @@ func (k kCore) keeps(l *Log) (func(int) bool, error) {
 		}
 		keeps = func(event int) bool { return byUser[l.User[event]] >= k && byItem[l.Item[event]] >= k }
 		if left == before {
-			return keeps, nil
+			return keepWhere(l, keeps)
 		}
 		before = left
 	}
@@ -100,12 +103,12 @@ type userSample struct {
 
 func (s userSample) String() string { return fmt.Sprintf("sample of %d users (seed %d)", s.n, s.seed) }
 
-func (s userSample) keeps(l *Log) (func(int) bool, error) {
+func (s userSample) apply(l *Log) (*Log, []int32, error) {
 	if s.n < 1 {
-		return nil, fmt.Errorf("SampleUsers needs at least 1 user, not %d", s.n)
+		return nil, nil, fmt.Errorf("SampleUsers needs at least 1 user, not %d", s.n)
 	}
 	rank := rand.New(rand.NewPCG(s.seed, 0)).Perm(l.Users.Len())
-	return func(event int) bool { return rank[l.User[event]-1] < s.n }, nil
+	return keepWhere(l, func(event int) bool { return rank[l.User[event]-1] < s.n })
 }
 
 type window struct{ from, to time.Time }
@@ -124,30 +127,25 @@ func (w window) String() string {
 	return "from " + spell(w.from, "the start") + " until " + spell(w.to, "the end")
 }
 
-func (w window) keeps(l *Log) (func(int) bool, error) {
+func (w window) apply(l *Log) (*Log, []int32, error) {
 	if l.Time == nil {
-		return nil, errors.New("this log has no times, so Between cannot filter it")
+		return nil, nil, errors.New("this log has no times, so Between cannot filter it")
 	}
 	from, to := w.from.UnixMilli(), w.to.UnixMilli()
-	return func(event int) bool {
+	return keepWhere(l, func(event int) bool {
 		return (w.from.IsZero() || l.Time[event] >= from) && (w.to.IsZero() || l.Time[event] < to)
-	}, nil
+	})
 }
 
 type tieShuffle uint64
 
 func (seed tieShuffle) String() string { return fmt.Sprintf("ties shuffled (seed %d)", uint64(seed)) }
 
-func (tieShuffle) keeps(l *Log) (func(int) bool, error) {
+func (seed tieShuffle) apply(l *Log) (*Log, []int32, error) {
 	if l.Time == nil {
-		return nil, errors.New("this log has no times, so it has no ties to shuffle")
+		return nil, nil, errors.New("this log has no times, so it has no ties to shuffle")
 	}
-	return func(int) bool { return true }, nil
-}
-
-// reorder shuffles each run of tied events in the list of all events.
-func (seed tieShuffle) reorder(l *Log, events []int32) {
-	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	events, random := allEvents(l), rand.New(rand.NewPCG(uint64(seed), 0))
 	for from, to := 0, 0; from < l.Len(); from = to {
 		for to < l.Len() && l.User[to] == l.User[from] && l.Time[to] == l.Time[from] {
 			to++
@@ -155,6 +153,7 @@ func (seed tieShuffle) reorder(l *Log, events []int32) {
 		tied := events[from:to]
 		random.Shuffle(len(tied), func(i, j int) { tied[i], tied[j] = tied[j], tied[i] })
 	}
+	return pickEvents(l, events), events, nil
 }
 
 type labelShuffle uint64
@@ -163,18 +162,16 @@ func (seed labelShuffle) String() string {
 	return fmt.Sprintf("labels shuffled (seed %d)", uint64(seed))
 }
 
-func (labelShuffle) keeps(l *Log) (func(int) bool, error) {
+// apply moves each label together with what follows from it.
+func (seed labelShuffle) apply(l *Log) (*Log, []int32, error) {
 	if l.Label == nil {
-		return nil, errors.New("this log has no labels to shuffle")
+		return nil, nil, errors.New("this log has no labels to shuffle")
 	}
-	return func(int) bool { return true }, nil
-}
-
-// deal moves each label together with what follows from it.
-func (seed labelShuffle) deal(l *Log) {
 	order := make([]int32, l.Len())
 	for event, from := range rand.New(rand.NewPCG(uint64(seed), 0)).Perm(l.Len()) {
 		order[event] = int32(from)
 	}
-	l.Label, l.Behaviour, l.Rating = pick(l.Label, order), pick(l.Behaviour, order), pick(l.Rating, order)
+	dealt := *l
+	dealt.Label, dealt.Behaviour, dealt.Rating = pick(l.Label, order), pick(l.Behaviour, order), pick(l.Rating, order)
+	return &dealt, allEvents(l), nil
 }

@@ -86,7 +86,7 @@ func (t *table) withoutDuplicates(key []int64, order []int32) []int32 {
 			}
 		}
 	}
-	if l.Duplicates = len(duplicates); duplicates == nil {
+	if duplicates == nil {
 		return order
 	}
 	slices.Sort(duplicates)

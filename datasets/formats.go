@@ -30,6 +30,7 @@ type format struct {
 
 	// The names of side tables that may lie beside a file of the given name.
 	itemFile, userFile func(name string) string
+	earlierFile        string // a log of earlier behaviour, as joinEarlier reads it
 }
 
 func formats() []format {
@@ -55,7 +56,7 @@ func formats() []format {
 	}, {
 		name: "Alimama's impressions", file: "raw_sample.csv", header: words("user time_stamp adgroup_id pid nonclk clk"),
 		columns:  Columns{Ahead: words("pid"), Ignore: words("nonclk")}, // nonclk would give the label away
-		itemFile: called("ad_feature.csv"), userFile: called("user_profile.csv"),
+		itemFile: called("ad_feature.csv"), userFile: called("user_profile.csv"), earlierFile: "behavior_log.csv",
 	}, {
 		name: "Alimama's behaviour log", file: "behavior_log.csv", header: words("user time_stamp btag cate brand"),
 		columns:  Columns{Item: "cate"}, // it names no items
@@ -133,6 +134,7 @@ type sideFormat struct {
 func sideFormatOf(header columnNames) sideFormat {
 	for _, f := range []sideFormat{
 		{header: strings.Fields("asin title brand also_buy"), only: strings.Fields("title category main_cat brand price")},
+		{header: strings.Fields("asin title categories imUrl"), only: strings.Fields("title categories brand price")},
 		{header: strings.Fields("movieId title genres"), listSeparator: "|"},
 	} {
 		if header.hasAll(f.header) {

@@ -150,7 +150,8 @@ func TestCMLRetailRocket(t *testing.T) {
 	same(t, "behaviours", pick(l.Behaviours.IDs(), l.Behaviour), strings.Fields("view view cart buy view buy buy"))
 	same(t, "parts", testenv.Must(CMLRetailRocket().DefaultSplit().Assign(l)), []Part{Train, Train, Valid, Test, Train, Valid, Test})
 	same(t, "new items", l.Overlap.NewItems, 1)
-	for want, content := range map[string]string{"whole pickle": test[:50], "COO or CSR": "\x80\x04K\x01."} {
+	for want, content := range map[string]string{"whole pickle": test[:50], "COO or CSR": "\x80\x04K\x01.",
+		"longer than the rest": "\x80\x04\x8e\x00\x00\x00\x00\x00\x01\x00\x00."} {
 		put("test_mat", content)
 		_, err := CMLRetailRocket().Load()
 		testenv.WantError(t, err, "test_mat.pkl", want)

@@ -67,7 +67,8 @@ func FuzzHeaderless(f *testing.F) {
 }
 
 func FuzzJSONLines(f *testing.F) {
-	fuzzFile(f, readAlone, `{"user":1,"item":"a","ts":5,"tags":["x",[1,null],{"a":2}]}`+"\n"+`{"item":2,"user":"\u00e9","ts":6,"label":true}`)
+	fuzzFile(f, readAlone, `{"user":1,"item":"a","ts":5,"tags":["x",[1,null],{"a":2}]}`+"\n"+`{"item":2,"user":"\u00e9","ts":6,"label":true}`,
+		`{'user': 1, 'item': "it's", 'tags': [['a\'b', '\xe9\u00e9']]}`)
 }
 
 func FuzzPacked(f *testing.F) {
@@ -84,6 +85,24 @@ func FuzzHeldOut(f *testing.F) {
 	fuzzFile(f, func(small, fuzzed string) (*Log, error) {
 		return readFiles(small, fileOptions{split: SplitFiles{Test: fuzzed}})
 	}, "item,user,time,page\na,1,5,x\n", "1 a b\n", "user,item,date,time,rating\n1,a,2024-01-31,9:30,2\n")
+}
+
+func FuzzBehaviourLog(f *testing.F) {
+	fuzzFile(f, func(small, fuzzed string) (*Log, error) {
+		l := testenv.Must(readFile(small))
+		return l, joinEarlier(l, input{path: fuzzed})
+	}, "user,time_stamp,btag,cate,brand\n1,4,pv,5,9\n2,-1,buy,6,\n3,9,pv,5,9\n")
+}
+
+func FuzzSparse(f *testing.F) {
+	fuzzFile(f, func(_, fuzzed string) (*Log, error) {
+		t := table{file: eventsFile}
+		if err := t.addMatrix(fuzzed, "view", "user", "item", "behaviour", "time"); err != nil {
+			return nil, err
+		}
+		return t.finishFrom(input{path: fuzzed})
+	}, pickled("csr_matrix", map[string][]int32{"indptr": {0, 2, 3}, "indices": {4, 5, 4}, "data": {20, 10, 15}}),
+		pickled("coo_matrix", map[string][]int32{"row": {0, 1}, "col": {4, 6}, "data": {1, 1}}))
 }
 
 func FuzzTime(f *testing.F) {

@@ -14,9 +14,35 @@ var errNotUTF8 = errors.New("the text is not UTF-8 (Windows-1252, perhaps); save
 
 // SetAside lists the lines of one file that were left out of a log for one reason.
 type SetAside struct {
-	File   string // which of the source's files: "events", "valid", "test", "item table" or "user table"
+	File   FileRole
 	Reason string
 	Lines  []int // from 1, ascending
+}
+
+// FileRole says which of a source's files is meant.
+type FileRole string
+
+// The files of a source. EventsFile is the one that File is given first.
+const (
+	EventsFile    FileRole = "events"
+	ValidFile     FileRole = "valid"
+	TestFile      FileRole = "test"
+	ItemTableFile FileRole = "item table"
+	UserTableFile FileRole = "user table"
+	EarlierFile   FileRole = "behaviour log"
+)
+
+// HoldsEvents reports whether the file's rows become the log's events.
+func (f FileRole) HoldsEvents() bool { return f == EventsFile || f == ValidFile || f == TestFile }
+
+// Duplicates counts the rows of events that the reader dropped for repeating another exactly.
+func (l *Log) Duplicates() (count int) {
+	for _, s := range l.SetAside {
+		if s.File.HoldsEvents() && s.Reason == asideDuplicate {
+			count += len(s.Lines)
+		}
+	}
+	return count
 }
 
 // The reasons for setting a row aside that any file can have.
@@ -27,9 +53,9 @@ const (
 )
 
 func setAside(list []SetAside, file, reason string, line int) []SetAside {
-	at := slices.IndexFunc(list, func(s SetAside) bool { return s.File == file && s.Reason == reason })
+	at := slices.IndexFunc(list, func(s SetAside) bool { return s.File == FileRole(file) && s.Reason == reason })
 	if at < 0 {
-		return append(list, SetAside{file, reason, []int{line}})
+		return append(list, SetAside{FileRole(file), reason, []int{line}})
 	}
 	list[at].Lines = append(list[at].Lines, line)
 	return list
@@ -37,7 +63,7 @@ func setAside(list []SetAside, file, reason string, line int) []SetAside {
 
 // grid is what tables of events and side tables share: a header, and the rules for a row's shape.
 type grid struct {
-	file   string // as in SetAside
+	file   string // a FileRole
 	header []string
 	aside  []SetAside
 }

@@ -91,11 +91,16 @@ func (in input) beside(name string) (other input, found bool, err error) {
 	if member := path.Join(path.Dir(in.member), name); slices.Contains(in.members, member) {
 		return input{in.path, member, in.members}, true, nil
 	}
+	return findPacked(filepath.Dir(in.path), name)
+}
+
+// findPacked finds a file in a folder, plain or packed.
+func findPacked(dir, name string) (in input, found bool, err error) {
 	for _, packing := range []string{"", ".gz", ".zip"} {
-		file := filepath.Join(filepath.Dir(in.path), name+packing)
+		file := filepath.Join(dir, name+packing)
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-			other, err = findInput(file)
-			return other, true, err
+			in, err = findInput(file)
+			return in, true, err
 		}
 	}
 	return input{}, false, nil

@@ -63,6 +63,9 @@ type objectReader struct {
 
 // read calls do for each member of the one object on a line.
 func (r *objectReader) read(number int, line string, do func(key string, value jsontext.Value) error) error {
+	if strings.HasPrefix(line, "{'") {
+		line = requoted(line)
+	}
 	r.line.Reset()
 	r.line.WriteString(line)
 	r.decoder.Reset(&r.line)

@@ -36,11 +36,10 @@ type Log struct {
 	Candidates [][]int32
 
 	// What the reader did, before any filter.
-	Duplicates int        // rows that the reader dropped as exact duplicates
-	Reading    string     // which of a table's columns were taken for what
-	SetAside   []SetAside // every row that was left out, duplicates too
-	Overlap    Overlap    // between the files of a supplied split
-	Notes      []string   // anything else that was assumed, joined or left out
+	Reading  string     // which of a table's columns were taken for what
+	SetAside []SetAside // every row that was left out, duplicates too
+	Overlap  Overlap    // between the files of a supplied split
+	Notes    []string   // anything else that was assumed, joined or left out
 }
 
 // Len is the number of events.

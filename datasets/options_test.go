@@ -127,7 +127,7 @@ func TestSplitFilesKeepEveryEventInItsPart(t *testing.T) {
 				repeated++
 			}
 		}
-		same(rt, "rows", l.Len()+l.Duplicates, len(want))
+		same(rt, "rows", l.Len()+l.Duplicates(), len(want))
 		same(rt, "events", slices.Sorted(slices.Values(got)), slices.Compact(slices.Sorted(slices.Values(want))))
 		same(rt, "overlap", l.Overlap.Events, repeated)
 	})

@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"slices"
@@ -43,14 +42,7 @@ func (s side) join(l *Log, in input, logsName string) error {
 	}
 	t.rowOf = make([]int32, t.ids.Len()+1)
 	sink := tabular.Sink{IsHeader: t.isHeader, Title: t.addTitle, Header: t.setHeader, Row: t.addRow}
-	err := in.decode(sink, func(text *bufio.Reader, head []string) error {
-		layout, ok := findLayout(head, t.isHeader)
-		if !ok {
-			return t.noHeader(head[:1])
-		}
-		return layout.read(text, sink)
-	})
-	if err != nil {
+	if err := in.decodeWithHeader(sink, t.noHeader); err != nil {
 		return err
 	}
 	if len(t.lines) == 1 {

@@ -38,29 +38,53 @@ type located struct {
 
 type fact struct{ name, value string }
 
-// catalogue lists the sources that Open knows by name.
-func catalogue() ([]string, []Source) {
-	return []string{"ml-100k", "ml-1m", "beauty", "lastfm", "yoochoose-100k", "cml-retailrocket", "deskdrop", "shop"},
-		[]Source{MovieLens100K(), MovieLens1M(), Beauty(), LastFM(), Yoochoose100K(), CMLRetailRocket(), Deskdrop(), Shop()}
+// listing is a source with the name that Open knows it by.
+type listing struct {
+	name string
+	Source
+}
+
+func catalogue() []listing {
+	return []listing{
+		{"ml-100k", MovieLens100K()}, {"ml-1m", MovieLens1M()}, {"beauty", Beauty()}, {"lastfm", LastFM()},
+		{"yoochoose-100k", Yoochoose100K()}, {"cml-retailrocket", CMLRetailRocket()}, {"deskdrop", Deskdrop()},
+		{"taobao", Taobao()}, {"tmall", Tmall()}, {"alipay", Alipay()}, {"alimama", Alimama()},
+		{"amazon-electronics", Amazon("Electronics")}, {"shop", Shop()},
+	}
 }
 
 // Names lists the data sets that Open knows.
-func Names() []string {
-	names, _ := catalogue()
+func Names() (names []string) {
+	for _, listed := range catalogue() {
+		names = append(names, listed.name)
+	}
 	return names
 }
 
 // Open returns the data set with one of the Names, in any letter case, or else the File at that path.
-// Options are for a file, so with any of them the name is a path.
+// Options are for a file; with a data set they are an error.
 func Open(nameOrPath string, options ...Option) Source {
-	if len(options) > 0 {
-		return File(nameOrPath, options...)
+	for _, listed := range catalogue() {
+		switch {
+		case !strings.EqualFold(listed.name, nameOrPath):
+		case len(options) > 0:
+			return Source{origin: withFileOptions(nameOrPath)}
+		default:
+			return listed.Source
+		}
 	}
-	names, sources := catalogue()
-	if at := slices.Index(names, strings.ToLower(nameOrPath)); at >= 0 {
-		return sources[at]
-	}
-	return Source{origin: file{path: nameOrPath, alternatives: names}}
+	f := newFile(nameOrPath, options)
+	f.alternatives = Names()
+	return Source{origin: f}
+}
+
+// withFileOptions is the name of a data set that was given a file's options.
+type withFileOptions string
+
+func (set withFileOptions) name() string { return string(set) }
+
+func (set withFileOptions) locate() (located, error) {
+	return located{}, fmt.Errorf("the data set %s takes no options for columns, dates or other files; for a file of that name, write ./%[1]s", string(set))
 }
 
 // Name names the data for people, with any filter or changed setting.

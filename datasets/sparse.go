@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -23,7 +24,14 @@ func readSparse(data io.Reader) (entries []sparseEntry, err error) {
 			entries, err = nil, fmt.Errorf("it is not a pickled SciPy matrix in COO or CSR form: %v", cause)
 		}
 	}()
-	unpickler := pickle.NewUnpickler(data)
+	whole, err := io.ReadAll(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPickleLengths(whole); err != nil {
+		return nil, fmt.Errorf("it is not a whole pickle: %w", err)
+	}
+	unpickler := pickle.NewUnpickler(bytes.NewReader(whole))
 	unpickler.FindClass = func(_, name string) (any, error) { return &pythonObject{class: name}, nil }
 	loaded, err := unpickler.Load()
 	if err != nil {

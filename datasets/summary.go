@@ -113,7 +113,7 @@ func summaryTable(s Source, l *Log, c counts, about []fact) plots.Table {
 	if l.Session != nil {
 		count("Sessions", l.Sessions.Len())
 	}
-	count("Duplicate rows dropped", l.Duplicates)
+	count("Duplicate rows dropped", l.Duplicates())
 	text("Repeats of a user's earlier item", percent(c.repeats, c.positives))
 	if l.Time == nil {
 		text("Times", "none")

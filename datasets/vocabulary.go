@@ -1,9 +1,9 @@
 package datasets
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
+	"encoding/binary"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -38,16 +38,34 @@ func (v Vocabulary) Index(id string) (int32, bool) {
 // IDs returns a new slice of the raw ids by index; element 0 is "".
 func (v Vocabulary) IDs() []string { return append([]string{""}, v.ids...) }
 
-// GobEncode lets a vocabulary be saved with encoding/gob.
+// GobEncode lets a vocabulary be saved with encoding/gob: the count, and then each id after its length.
 func (v Vocabulary) GobEncode() ([]byte, error) {
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(v.ids)
-	return data.Bytes(), err
+	data := binary.AppendUvarint(nil, uint64(len(v.ids)))
+	for _, id := range v.ids {
+		data = append(binary.AppendUvarint(data, uint64(len(id))), id...)
+	}
+	return data, nil
 }
 
-// GobDecode reads what GobEncode wrote.
+var errDamagedIDs = errors.New("a list of ids is damaged")
+
+// GobDecode reads what GobEncode wrote. The ids share one string, which is several times faster than making each.
 func (v *Vocabulary) GobDecode(data []byte) error {
-	return gob.NewDecoder(bytes.NewReader(data)).Decode(&v.ids)
+	count, at := binary.Uvarint(data)
+	if at <= 0 || count > uint64(len(data)) {
+		return errDamagedIDs
+	}
+	text := string(data)
+	v.ids = slices.Grow([]string(nil), int(count))
+	for range count {
+		length, size := binary.Uvarint(data[at:])
+		if at += size; size <= 0 || length > uint64(len(data)-at) {
+			return errDamagedIDs
+		}
+		v.ids = append(v.ids, text[at:at+int(length)])
+		at += int(length)
+	}
+	return nil
 }
 
 func naturalOrder(a, b string) int {

@@ -52,9 +52,9 @@ type overlap struct {
 }
 
 type setAside struct {
-	File   string `json:"file"`
-	Reason string `json:"reason"`
-	Lines  []int  `json:"lines"`
+	File   datasets.FileRole `json:"file"`
+	Reason string            `json:"reason"`
+	Lines  []int             `json:"lines"`
 }
 
 func describeLog(name string, l *datasets.Log) description {
@@ -80,7 +80,7 @@ func describeLog(name string, l *datasets.Log) description {
 		d.Candidates += len(list)
 	}
 	for _, s := range l.SetAside {
-		if d.SetAside = append(d.SetAside, setAside(s)); !strings.HasSuffix(s.File, " table") {
+		if d.SetAside = append(d.SetAside, setAside(s)); s.File.HoldsEvents() {
 			d.Rows += len(s.Lines)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/recnb/recnb/internal/testenv"
 )
 
-func encode[Row any](t *testing.T, rows ...Row) []byte {
+func encode[Row any](t testing.TB, rows ...Row) []byte {
 	var data bytes.Buffer
 	if err := parquet.Write(&data, rows, parquet.MaxRowsPerRowGroup(300)); err != nil {
 		t.Fatal(err)
