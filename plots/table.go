@@ -23,6 +23,11 @@ func Number(v float64, decimals int) Cell {
 	return Cell{text: fixed(v, decimals), numeric: true}
 }
 
+// Exact is a cell with the fewest digits that read back as v.
+func Exact(v float32) Cell {
+	return Cell{text: strconv.FormatFloat(float64(v), 'f', -1, 32), numeric: true}
+}
+
 // Count is a cell with a whole number.
 func Count(n int) Cell { return Cell{text: strconv.Itoa(n), numeric: true} }
 
@@ -54,11 +59,16 @@ type grid struct {
 	numeric     []bool   // by column
 }
 
-func (f Table) prepare() (renderer, error) {
-	header := make([]Cell, len(f.Columns))
-	for i, name := range f.Columns {
-		header[i] = Text(name)
+func textCells(texts []string) []Cell {
+	cells := make([]Cell, len(texts))
+	for i, text := range texts {
+		cells[i] = Text(text)
 	}
+	return cells
+}
+
+func (f Table) prepare() (renderer, error) {
+	header := textCells(f.Columns)
 	g := grid{f.Title, f.Note, append([][]Cell{header}, f.Rows...), make([]bool, len(header))}
 	for i, row := range f.Rows {
 		if len(row) != len(header) {

@@ -5,6 +5,9 @@ import (
 	"encoding/csv"
 	"fmt"
 	"html"
+	"io"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -108,20 +111,34 @@ func (g grid) markdown() string {
 	return b.String() + optional("\n%s\n", escapeMarkdown(g.note))
 }
 
-// csv writes the header and rows only. An apostrophe keeps a spreadsheet from running text as a formula.
+// csv writes the header and rows only.
 func (g grid) csv() ([]byte, error) {
-	records := make([][]string, len(g.rows))
-	for i, row := range g.rows {
-		for _, cell := range row {
-			if !cell.numeric && strings.IndexAny(strings.TrimSpace(cell.text), "=+-@") == 0 {
-				cell.text = "'" + cell.text
-			}
-			records[i] = append(records[i], cell.text)
-		}
-	}
 	var b bytes.Buffer
-	err := csv.NewWriter(&b).WriteAll(records)
+	err := writeCSV(&b, g.rows[0], slices.Values(g.rows[1:]))
 	return b.Bytes(), err
+}
+
+// WriteCSV writes a table that is too long to hold as cells. An apostrophe keeps a spreadsheet from running text as a formula.
+func WriteCSV(w io.Writer, columns []string, rows iter.Seq[[]Cell]) error {
+	return writeCSV(w, textCells(columns), rows)
+}
+
+func writeCSV(w io.Writer, header []Cell, rows iter.Seq[[]Cell]) error {
+	out := csv.NewWriter(w)
+	write := func(row []Cell) bool {
+		record := make([]string, len(row))
+		for i, cell := range row {
+			if record[i] = cell.text; !cell.numeric && strings.IndexAny(strings.TrimSpace(cell.text), "=+-@") == 0 {
+				record[i] = "'" + cell.text
+			}
+		}
+		return out.Write(record) == nil // Error tells the cause
+	}
+	if write(header) {
+		rows(write)
+	}
+	out.Flush()
+	return out.Error()
 }
 
 // tex writes a table that needs no LaTeX package.
