@@ -86,11 +86,22 @@ func (t *Tracer[B]) gradients(loss *graph.Node) []*graph.Node {
 	return autodiff.Gradient(loss, learned...)
 }
 
-func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (_ *Program[B], err error) {
-	defer Catch(&err)
+func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (*Program[B], error) {
+	p, err := traceOnce(on, training, build)
+	if err != nil && strings.Contains(err.Error(), productName) {
+		if _, named := traceOnce(namingBackend{on}, training, build); named != nil && strings.Contains(named.Error(), withShapes) {
+			return nil, named
+		}
+	}
+	return p, err
+}
+
+func traceOnce[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*graph.Node) (_ *Program[B], err error) {
+	g := graph.NewGraph(on, "recnb")
+	g.SetTraced(true)
+	defer catchIn(g, &err)
 	// SplitMix64 is a few operations; GoMLX's default generator is hundreds, which XLA is slow to compile.
 	store := model.NewStore().WithRNGAlgorithm(compute.RNGSplitMix64)
-	g := graph.NewGraph(on, "recnb")
 	p := &Program[B]{graph: g, store: store, feeds: map[string]func(*call[B]) any{}, tables: map[string]tableSpec{}}
 	t := &Tracer[B]{Graph: g, store: store, program: p, ids: map[*graph.Node]column[B]{}}
 	model.SetStore(g, store)
@@ -109,14 +120,6 @@ func trace[B any](on compute.Backend, training bool, build func(*Tracer[B]) []*g
 
 // Compile compiles the program now, if that has not happened yet.
 func (p *Program[B]) Compile() error { return p.compile() }
-
-// Catch turns a panic into an error, when deferred. That is how GoMLX reports a wrong graph, and it keeps a
-// mistake in one model from ending a whole study.
-func Catch(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%v", cause)
-	}
-}
 
 func isRandomState(v *model.Variable) bool {
 	return strings.HasPrefix(v.Name(), model.RNGStateVariablePrefix)

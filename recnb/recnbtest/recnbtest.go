@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/recnb/recnb/internal/backend"
+	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb"
 )
@@ -41,6 +42,10 @@ func Check(model recnb.Model, claims ...Claim) (*Report, error) {
 	s, err := newSubject(model, name, slices.Contains(claims, IgnoresHistory))
 	if err != nil {
 		return nil, err
+	}
+	// A graph that cannot be built would fail every check alike.
+	if _, err := s.trained(); errors.As(err, new(*engine.MistakeError)) {
+		return nil, fmt.Errorf("%s: %w", model.Name(), err)
 	}
 	report := &Report{Model: model.Name(), Backend: name}
 	for _, check := range []struct {
