@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -67,26 +68,62 @@ var errDamaged = errors.New("the file is cut short, damaged, or not a recnb mode
 
 // Read parses what Write stored.
 func Read[Document any](file []byte) (document Document, tensors Weights, err error) {
-	if len(file) < 8 || binary.LittleEndian.Uint64(file) > uint64(len(file)-8) {
+	rest := bytes.NewBuffer(file)
+	document, entries, err := readHeader[Document](rest)
+	if err != nil {
+		return document, nil, err
+	}
+	room := rest.Len() // or tensors that overlap could fill any amount of memory
+	for _, name := range slices.SortedFunc(maps.Keys(entries), cmp.Compare) {
+		t, err := entries[name].tensor(name, rest.Bytes())
+		if err != nil {
+			return document, nil, err
+		}
+		if room -= len(t.bytes()); room < 0 {
+			return document, nil, errDamaged
+		}
+		tensors = append(tensors, t)
+	}
+	return document, tensors, nil
+}
+
+// ReadInto fills the tensors from what Write stored of ones like them, without a second copy in memory.
+func ReadInto[Document any](r io.Reader, tensors Weights) (Document, error) {
+	document, entries, err := readHeader[Document](r)
+	if err != nil {
+		return document, err
+	}
+	offset := 0
+	for _, t := range tensors {
+		e, end := entries[t.Name], offset+len(t.bytes())
+		if len(entries) != len(tensors) || !slices.Equal(e.Shape, t.Dims) || !slices.Equal(e.Offsets, []int{offset, end}) {
+			return document, errors.New("the file is of another model")
+		}
+		if _, err := io.ReadFull(r, t.bytes()); err != nil {
+			return document, fmt.Errorf("%w: %w", errDamaged, err)
+		}
+		offset = end
+	}
+	return document, nil
+}
+
+func readHeader[Document any](r io.Reader) (document Document, entries map[string]fileEntry, err error) {
+	var length int64
+	if binary.Read(r, binary.LittleEndian, &length) != nil {
 		return document, nil, errDamaged
 	}
-	end := 8 + binary.LittleEndian.Uint64(file)
-	var entries map[string]fileEntry
-	if err := json.Unmarshal(file[8:end], &entries); err != nil {
+	header, err := io.ReadAll(io.LimitReader(r, length))
+	if err != nil || int64(len(header)) != length {
+		return document, nil, errors.Join(errDamaged, err)
+	}
+	if err := json.Unmarshal(header, &entries); err != nil {
 		return document, nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
 	if err := json.Unmarshal([]byte(entries[metadataEntry].Document), &document); err != nil {
 		return document, nil, fmt.Errorf("%w: its %q description: %w", errDamaged, documentKey, err)
 	}
 	delete(entries, metadataEntry)
-	for _, name := range slices.SortedFunc(maps.Keys(entries), cmp.Compare) {
-		t, err := entries[name].tensor(name, file[end:])
-		if err != nil {
-			return document, nil, err
-		}
-		tensors = append(tensors, t)
-	}
-	return document, tensors, nil
+	return document, entries, nil
 }
 
 func (e fileEntry) tensor(name string, data []byte) (*Tensor, error) {
