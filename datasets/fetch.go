@@ -13,7 +13,10 @@ import (
 // FetchAll downloads the catalogue's files that the data folder lacks, so that no later step needs the network.
 // It says where to get a data set whose host asks for an account. One failure does not stop the others.
 func FetchAll() error {
-	_, sources := catalogue()
+	var sources []Source
+	for _, listed := range catalogue() {
+		sources = append(sources, listed.Source)
+	}
 	return fetchEach(sources)
 }
 
