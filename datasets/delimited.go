@@ -27,8 +27,8 @@ type layout struct {
 	line      int // the header's, from 1
 }
 
-// findLayout looks through the first lines of a file for a header, passing over any title. Without one it returns
-// the first line that has a separator, for the error's sake. ok is false if there is no such line either.
+// findLayout looks through the first lines of a file for a header, passing over any title. Without one it returns the
+// first of the widest lines, for the error's sake. ok is false if no line has a separator.
 func findLayout(head []string, isHeader func([]string) bool) (found layout, ok bool) {
 	delimited := slices.IndexFunc(head, func(line string) bool {
 		return strings.ContainsAny(line, separators) || strings.Contains(line, "::")
@@ -43,7 +43,7 @@ func findLayout(head []string, isHeader func([]string) bool) (found layout, ok b
 			if err == nil && isHeader(header) {
 				return layout{separator, header, i + 1}, true
 			}
-			if i == delimited && len(header) > len(found.header) {
+			if delimited >= 0 && len(header) > len(found.header) {
 				found = layout{separator, header, i + 1}
 			}
 		}

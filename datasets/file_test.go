@@ -205,6 +205,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"{\"user\":1,\"item\":\"caf\xe9\"}":                {"line 1, column 22", "UTF-8"},
 		`{"user":1,"item":[2,3]}`:                          {"line 1, column 2 (item)", "list"},
 		`{"user":1,"item":2,"item":3}`:                     {"line 1, column 20", "duplicate"},
+		"Orders, May\nuser;Artikel;time\n1;a;5\n":          {`the best is "user,Artikel,time"`},
 		`{'user':1,'item:2}`:                               {"line 1, column 11", "JSON"},
 		"user,item\n":                                      {"no events"},
 		"\n":                                               {"empty"},

@@ -17,7 +17,7 @@ import (
 	"github.com/recnb/recnb/recnb/models"
 )
 
-func near(a, b float64) bool { return math.Abs(a-b) < 1e-3 }
+func near(a, b float64) bool { return math.Abs(a-b) < 1e-5+1e-3*math.Abs(b) }
 
 func TestEveryUsersListIsWhatTheirHistoryWouldGetAlone(t *testing.T) {
 	onGo(t)
@@ -54,23 +54,27 @@ func TestEveryUsersListIsWhatTheirHistoryWouldGetAlone(t *testing.T) {
 
 func TestTheProductOfExportedVectorsIsTheScore(t *testing.T) {
 	onGo(t)
-	run, vectors := recnb.Train(walkTask(), tiny()), map[string][]float32{}
-	for _, v := range testenv.Must(run.ItemVectors().Rows()) {
-		vectors["item "+v.ID] = v.Values
-	}
-	for _, v := range testenv.Must(run.UserVectors().Rows()) {
-		vectors["user "+v.ID] = v.Values
-	}
-	for _, s := range testenv.Must(run.RecommendAll(2).Rows()) {
-		product := 0.0
-		for i, value := range vectors["user "+s.User] {
-			product += float64(value * vectors["item "+s.Item][i])
+	graph := models.NewLightGCN()
+	graph.Epochs = 1
+	for _, run := range []recnb.Run{recnb.Train(walkTask(), tiny()), recnb.Train(walkTask(), graph)} {
+		vectors := map[string][]float32{}
+		for _, v := range testenv.Must(run.ItemVectors().Rows()) {
+			vectors["item "+v.ID] = v.Values
 		}
-		if !near(product, float64(s.Score)) {
-			t.Fatalf("%+v has the product %v", s, product)
+		for _, v := range testenv.Must(run.UserVectors().Rows()) {
+			vectors["user "+v.ID] = v.Values
+		}
+		for _, s := range testenv.Must(run.RecommendAll(2).Rows()) {
+			product := 0.0
+			for i, value := range vectors["user "+s.User] {
+				product += float64(value * vectors["item "+s.Item][i])
+			}
+			if !near(product, float64(s.Score)) {
+				t.Fatalf("%+v has the product %v", s, product)
+			}
 		}
 	}
-	wantShown(t, run.ItemVectors(), "v6", "60 rows of 18 columns")
+	wantShown(t, recnb.Train(walkTask(), tiny()).ItemVectors(), "v6", "60 rows of 18 columns")
 }
 
 func TestSavedExportsKeepFormulasAsTextAndNumbersExact(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
-// Ends are the cases that follow every user's last event. They have no target.
-func (d *Data) Ends() []Case {
+// ends are the cases that follow every user's last event. They have no target.
+func (d *Data) ends() []Case {
 	ends := make([]Case, d.All.Users())
 	for i := range ends {
 		ends[i] = Case{int32(i + 1), int32(len(d.All.Of(int32(i + 1))))}
@@ -16,11 +16,10 @@ func (d *Data) Ends() []Case {
 	return ends
 }
 
-// ScoreEnds hands visit each user's whole history and the scores of all items after it. It runs on all cores.
-func ScoreEnds(score Scorer, data *Data, visit func(user int32, history []int32, scores []float32) error) error {
-	return visitCases(score, data, data.Ends(), func(i int, history []int32, scores []float32) error {
-		return visit(int32(i+1), history, scores)
-	})
+// ScoreEnds hands visit the items that each user has taken, and the scores of all items after the whole history. It runs on all cores.
+func ScoreEnds(score Scorer, data *Data, visit func(user int32, taken []int32, scores []float32) error) error {
+	ends := data.ends()
+	return visitCases(score, data, ends, func(i int, scores []float32) error { return visit(ends[i].User, data.Targeted(ends[i]), scores) })
 }
 
 // ItemVectors returns the candidate vector of every item: [Items+1, D].
@@ -47,7 +46,7 @@ func (m *Model) UserVectors(weights engine.Weights, data *Data) (*engine.Tensor,
 		return nil, err
 	}
 	questions := []ranking.Question{{}}
-	for _, end := range data.Ends() {
+	for _, end := range data.ends() {
 		questions = append(questions, data.Question(end))
 	}
 	vectors, err := c.queryVectors(weights, questions, items.Dims[1])

@@ -23,29 +23,29 @@ func Alimama() Source {
 }
 
 func fromTianchi(title, folder string, number int, files ...string) Source {
-	return Source{origin: byHand{title: title, folder: folder, files: files, credit: "Alibaba, on Tianchi",
+	return Source{origin: inDataFolder{title: title, folder: folder, files: files, credit: "Alibaba, on Tianchi",
 		page: fmt.Sprint("https://tianchi.aliyun.com/dataset/", number)}}
 }
 
 // Amazon is the 5-core of one category's reviews from 2014, such as "Electronics" or "Books", with titles and the item
 // fields categories, brand and price.
 func Amazon(category string) Source {
-	return Source{origin: byHand{title: "Amazon " + category, folder: "amazon", credit: "McAuley et al.",
+	return Source{origin: inDataFolder{title: "Amazon " + category, folder: "amazon", credit: "McAuley et al.",
 		files: []string{"reviews_" + category + "_5.json", "meta_" + category + ".json"},
 		page:  "https://snap.stanford.edu/data/amazon/productGraph/categoryFiles/"}}
 }
 
-// byHand is a data set in a published format that a user puts in the data folder, because it is large or its host asks
+// inDataFolder is a data set in a published format that a user puts in the data folder, because it is large or its host asks
 // for an account.
-type byHand struct {
+type inDataFolder struct {
 	title, folder string
 	credit, page  string
 	files         []string // the events, then the side tables that their format brings along
 }
 
-func (set byHand) name() string { return set.title }
+func (set inDataFolder) name() string { return set.title }
 
-func (set byHand) locate() (located, error) {
+func (set inDataFolder) locate() (located, error) {
 	root, err := config.DataDir()
 	if err != nil {
 		return located{}, err
