@@ -3,15 +3,14 @@ package recnb
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
-	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/internal/settings"
 	"github.com/recnb/recnb/internal/store"
+	"github.com/recnb/recnb/recnb/behaviour"
 	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/ranking"
 )
@@ -81,16 +80,11 @@ func Load(path string, kind Model) (*Trained, error) {
 		return nil, fmt.Errorf("%s holds a %s, not a %s", path, d.Type, typeName(kind))
 	}
 	model := settings.Clone(kind)
-	for _, saved := range d.Settings {
-		if current, _ := settings.Flatten(model); slices.Contains(current, saved) {
-			continue
-		}
-		if err := settings.Set(model, saved.Name, saved.Value); err != nil {
-			return nil, fmt.Errorf("%s was saved with %s = %s; give Load a model that has it: %w", path, saved.Name, saved.Value, err)
-		}
+	if err := settings.Restore(model, d.Settings); err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
 	}
 	if stats := (ranking.Stats{Users: len(d.Users) - 1, Items: len(d.Items) - 1}); d.Click == nil {
-		err = nextitem.Settle(model, stats)
+		err = settleRanker(model, behaviour.Stats{Stats: stats})
 	} else {
 		err = clicks.Settle(model, click.Stats{Stats: stats})
 	}
