@@ -31,7 +31,7 @@ func Name() (string, error) {
 		}
 		return asked, nil
 	case "", "xla":
-		if _, err := findPlugin(CUDA); err == nil {
+		if Installed(CUDA) {
 			return CUDA, nil
 		}
 		_, err := findPlugin(CPU)
@@ -45,13 +45,6 @@ func Name() (string, error) {
 	default:
 		return "", fmt.Errorf("GOMLX_BACKEND is %q; it takes xla, %s, %s or %s", asked, CPU, CUDA, Go)
 	}
-}
-
-// Version is the pinned version of the plugin that Name selects, for keys.
-// It is empty for the Go back end, which has no plugin.
-func Version() string {
-	name, _ := Name()
-	return PluginFor(name).Version
 }
 
 var (

@@ -56,8 +56,8 @@ func TestNameFollowsTheVariableAndWhatIsInstalled(t *testing.T) {
 		if got != c.want || (err == nil) != (c.wantError == "") || err != nil && !strings.Contains(err.Error(), c.wantError) {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
-		if onXLA := strings.HasPrefix(got, "xla"); onXLA == (backend.Version() == "") {
-			t.Errorf("%+v: version %q", c, backend.Version())
+		if onXLA := strings.HasPrefix(got, "xla"); onXLA == (backend.PluginFor(got).Version == "") {
+			t.Errorf("%+v: plugin %+v", c, backend.PluginFor(got))
 		}
 	}
 }

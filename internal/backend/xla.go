@@ -36,19 +36,21 @@ func startXLA(name, path string) (compute.Backend, error) {
 		// TF32 keeps 10 bits of a product's inputs, so scores would differ from the CPU's in the fourth digit.
 		return xla.New(path + ",tf32=false")
 	}
-	// go-xla reads the device and its options out of the path's text, so /home/nvidia or a comma
-	// would mislead it. The folder's descriptor gives a path that holds neither.
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = dir.Close() }()
-	if err := setFlags(cpuFlags); err != nil {
-		return nil, err
+	if runtime.GOOS == "linux" {
+		// go-xla reads the device and its options out of the path's text, so /home/nvidia or a comma
+		// would mislead it. The folder's descriptor gives a path that holds neither.
+		dir, err := os.Open(filepath.Dir(path))
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = dir.Close() }()
+		path = fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), filepath.Base(path))
+		if err := setFlags(cpuFlags); err != nil { // macOS has another version of XLA, which may not know them
+			return nil, err
+		}
 	}
 	cores := runtime.GOMAXPROCS(0)
-	started, err := xla.NewWithOptions(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), filepath.Base(path)),
-		pjrt.NamedValuesMap{"cpu_device_count": int64(cores)})
+	started, err := xla.NewWithOptions(path, pjrt.NamedValuesMap{"cpu_device_count": int64(cores)})
 	if err != nil {
 		return nil, err
 	}

@@ -86,15 +86,20 @@ func (l *Lab) specPart(s stack) part {
 
 func (l *Lab) fastestLinkFlags(ctx context.Context) (flags string, err error) {
 	engine := backend.Go
-	if hasPlugins {
+	if backend.Installed(backend.CPU) {
 		engine = backend.CPU
 	}
 	for _, flags = range linkFlags {
-		probe := l.goCommand(ctx, "run", "-buildvcs=false", "-ldflags="+flags, "./internal/lab/probe")
-		probe.Env = append(probe.Env, "GOMLX_BACKEND="+engine, "RECNB_HOME="+l.home)
-		if err = run(probe); err == nil {
+		if err = l.probe(ctx, flags, "GOMLX_BACKEND="+engine, "RECNB_HOME="+l.home); err == nil {
 			break
 		}
 	}
 	return flags, err
+}
+
+// probe builds and runs a program that computes one value on the back end that env selects.
+func (l *Lab) probe(ctx context.Context, ldflags string, env ...string) error {
+	cmd := l.goCommand(ctx, "run", "-buildvcs=false", "-ldflags="+ldflags, "./internal/lab/probe")
+	cmd.Env = append(cmd.Env, env...)
+	return run(cmd)
 }

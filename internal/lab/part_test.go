@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/recnb/recnb/internal/backend"
+	"github.com/recnb/recnb/internal/testenv"
 )
 
 // emptyLab is this checkout's lab with nothing installed.
@@ -93,6 +96,21 @@ func TestCheckoutsShareToolsButNotAKernelSpec(t *testing.T) {
 	b, errB := second.plan(t.Context())
 	if err := errors.Join(errA, errB); err != nil || a.tools.dir != b.tools.dir || a.spec.dir == b.spec.dir {
 		t.Errorf("error %v; tools %s and %s; specs %s and %s", err, a.tools.dir, b.tools.dir, a.spec.dir, b.spec.dir)
+	}
+}
+
+func TestAPluginOnTrialStaysOnlyIfItComputes(t *testing.T) {
+	cpu := backend.PluginFor(backend.CPU)
+	working := filepath.Join(testenv.Must(cpu.Dir()), cpu.File)
+	l := emptyLab(t)
+	for _, file := range []string{os.DevNull, working} {
+		p := l.onTrial(part{dir: testenv.Must(cpu.Dir()), proof: cpu.File, fill: func(_ context.Context, dir string) error {
+			link := filepath.Join(dir, cpu.File)
+			return errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(file, link))
+		}})
+		if err := l.install(t.Context(), p); (err == nil) != (file == working) || backend.Installed(backend.CPU) != (file == working) {
+			t.Errorf("with %s as the plugin: %v", file, err)
+		}
 	}
 }
 

@@ -7,18 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+
+	"github.com/gomlx/go-xla/installer"
 
 	"github.com/recnb/recnb/internal/backend"
 )
 
-// hasPlugins says whether XLA's plugins are published for this platform.
-const hasPlugins = runtime.GOOS == "linux" && runtime.GOARCH == "amd64"
+const platform = runtime.GOOS + "/" + runtime.GOARCH
 
-// pluginParts is the CPU plugin, and the CUDA plugin where a GPU can run it.
-func pluginParts(ctx context.Context) ([]part, error) {
-	if !hasPlugins {
-		return nil, nil
-	}
+// pluginParts is the CPU plugin where one is published, and the CUDA plugin where a GPU can run it.
+func (l *Lab) pluginParts(ctx context.Context) ([]part, error) {
 	cpu, cuda := backend.PluginFor(backend.CPU), backend.PluginFor(backend.CUDA)
 	cpuDir, cpuErr := cpu.Dir()
 	cudaDir, cudaErr := cuda.Dir()
@@ -26,8 +25,20 @@ func pluginParts(ctx context.Context) ([]part, error) {
 		name: "XLA for the CPU", dir: cpuDir, proof: cpu.File,
 		fill: func(ctx context.Context, dir string) error { return unpack(ctx, dir, cpu.Package+"=="+cpu.Version) },
 	}}
+	switch platform {
+	case "linux/amd64":
+	case "linux/arm64":
+		parts[0] = l.onTrial(parts[0])
+	case "darwin/arm64":
+		parts[0].fill = func(_ context.Context, dir string) error {
+			return installer.CPUInstall("darwin_arm64", cpu.Version, dir, false, installer.Quiet)
+		}
+		parts[0] = l.onTrial(parts[0])
+	default:
+		return nil, nil
+	}
 	gpus, _ := output(command(ctx, "", nil, "nvidia-smi", "--query-gpu=driver_version,compute_cap", "--format=csv,noheader"))
-	if runsCUDA13(gpus) {
+	if platform == "linux/amd64" && runsCUDA13(gpus) {
 		parts = append(parts, part{
 			name: "XLA for CUDA", dir: cudaDir, proof: cuda.File, optional: true,
 			fill: func(ctx context.Context, dir string) error {
@@ -40,6 +51,21 @@ func pluginParts(ctx context.Context) ([]part, error) {
 		})
 	}
 	return parts, errors.Join(cpuErr, cudaErr)
+}
+
+// onTrial keeps a CPU plugin only if it computes. Without one, models run on the go back end.
+func (l *Lab) onTrial(plugin part) part {
+	download := plugin.fill
+	plugin.optional = true
+	plugin.fill = func(ctx context.Context, dir string) error {
+		home := dir + "-home" // a private folder in which the plugin is installed already
+		link := filepath.Join(home, strings.TrimPrefix(plugin.dir, l.home))
+		if err := errors.Join(download(ctx, dir), os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(dir, link)); err != nil {
+			return err
+		}
+		return l.probe(ctx, "-s -w", "GOMLX_BACKEND="+backend.CPU, "RECNB_HOME="+home)
+	}
+	return plugin
 }
 
 // runsCUDA13 reads the first GPU's "driver version, compute capability" from nvidia-smi.

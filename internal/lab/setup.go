@@ -72,7 +72,7 @@ func (l *Lab) plan(ctx context.Context) (s stack, err error) {
 		return s, err
 	}
 	s.jupyter = l.pythonPart("JupyterLab", jupyterRequirements)
-	if s.extras, err = pluginParts(ctx); err != nil {
+	if s.extras, err = l.pluginParts(ctx); err != nil {
 		return s, err
 	}
 	if _, err := exec.LookPath("npm"); err == nil {
