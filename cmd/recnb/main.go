@@ -34,11 +34,13 @@ func rootCommand() *cobra.Command {
 		initCommand(),
 		doctorCommand(),
 		runCommand(),
-		exportCommand(),
+		siteCommand(),
 		fetchCommand(),
 		describeCommand(),
 		trainCommand(),
 		ablateCommand(),
+		recommendCommand(),
+		vectorsCommand(),
 		storeCommand(),
 	)
 	return root

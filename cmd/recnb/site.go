@@ -9,7 +9,7 @@ import (
 	"github.com/recnb/recnb/internal/lab"
 )
 
-func exportCommand() *cobra.Command {
+func siteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export --out DIR",
 		Short: "Write the lessons, with their saved outputs, as a web site that works offline",
