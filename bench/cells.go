@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/recnb/recnb/internal/lab"
 )
@@ -26,7 +27,11 @@ func cellPair(round int) []string {
 }
 
 // benchCells prints what showing a stored run adds to a cell, through the real kernel.
-func benchCells(ctx context.Context, l *lab.Lab) error {
+func benchCells(ctx context.Context, _ options) error {
+	l, err := lab.Find(os.Stderr)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "recnb-bench")
 	if err != nil {
 		return err
@@ -58,6 +63,8 @@ func benchCells(ctx context.Context, l *lab.Lab) error {
 	fmt.Printf("| only links the libraries | %.2f s |\n| shows a stored run with its chart | %.2f s (%+.2f s) |\n", link, show, show-link)
 	return nil
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func writeNotebook(path string, sources []string) error {
 	type object = map[string]any

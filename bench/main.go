@@ -1,9 +1,10 @@
-// Bench times recnb beside RecTools, and a notebook cell beside the least that a cell can cost.
-// Run it with `make bench` on a machine that is otherwise idle.
+// Bench times recnb beside its peers, every model on its own, and a notebook cell beside the least that a cell can cost.
+// Run it with `make bench` on a machine that is otherwise idle. Only the cells need a checkout.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -12,64 +13,106 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/recnb/recnb/internal/lab"
+	"github.com/recnb/recnb/recnb/models"
 )
 
 type options struct {
-	only      string
-	data      []string
-	model     string
-	budget    time.Duration
-	seeds     int
-	rerunPeer bool
+	parts, data, models []string // nil chooses all
+	share               float64  // of each peer's time
+	runs, peerRuns      int
+	rerunPeer, onGo     bool
+	python              string
+}
+
+func (o options) chooses(w workload) bool { return among(o.data, w.Data) && among(o.models, w.Model) }
+
+func among(chosen []string, name string) bool { return chosen == nil || slices.Contains(chosen, name) }
+
+// part is one table.
+type part struct {
+	name, title string
+	run         func(context.Context, options) error
+}
+
+func comparing(all func() []comparison) func(context.Context, options) error {
+	return func(ctx context.Context, o options) error { return compare(ctx, all(), o) }
+}
+
+var parts = []part{
+	{"ranking", "Time to RecTools' best validation NDCG@10", comparing(rankingComparisons)},
+	{"clicks", "Time to a peer's best validation AUC", comparing(clickComparisons)},
+	{"steps", "Speed at equal architecture", comparing(stepComparisons)},
+	{"passes", "A pass over the training targets", comparing(passComparisons)},
+	{"models", "Every model", benchModels},
+	{"cells", "Cells", benchCells},
 }
 
 func main() {
 	log.SetFlags(0)
 	var o options
-	flag.StringVar(&o.only, "only", "", "run one part: cells, training, or peer (the peer's half of training)")
-	data := flag.String("data", "ml-100k,beauty", "data sets to train on; ml-1m is there too")
-	flag.StringVar(&o.model, "model", "", "compare only this model")
-	flag.DurationVar(&o.budget, "budget", 300*time.Second, "the peer's training time on each data set")
-	flag.IntVar(&o.seeds, "seeds", 3, "recnb's runs on each data set")
-	flag.BoolVar(&o.rerunPeer, "rerun-peer", false, "train the peer even if its curve is cached")
+	list := func(into *[]string, name, usage string) {
+		flag.Func(name, usage+", with commas (default all)", func(text string) error {
+			*into = strings.Split(strings.ToLower(text), ",")
+			return nil
+		})
+	}
+	list(&o.parts, "only", "any of ranking, clicks, steps, passes, models and cells")
+	list(&o.data, "data", "data sets")
+	list(&o.models, "model", "models")
+	flag.Float64Var(&o.share, "share", 1, "the share of its usual time for which a peer trains")
+	flag.IntVar(&o.runs, "runs", 3, "recnb's runs, of which the median counts")
+	flag.IntVar(&o.peerRuns, "peer-runs", 3, "each peer's runs")
+	flag.BoolVar(&o.rerunPeer, "rerun-peer", false, "train a peer even if its result is cached")
+	flag.BoolVar(&o.onGo, "go", true, "time every model on the go back end too")
+	flag.StringVar(&o.python, "python", "", "an interpreter that has the peers, in place of the pinned ones that pip installs")
+	child := flag.Bool("trial", false, "perform the workload on standard input; the benchmark calls itself so")
 	flag.Parse()
-	o.data = strings.Split(strings.ToLower(*data), ",")
-	if err := run(o); err != nil {
+	work := o.run
+	if *child {
+		work = serveTrial
+	}
+	if err := work(); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
-func run(o options) error {
-	if !slices.Contains([]string{"", "cells", "training", "peer"}, o.only) {
-		return fmt.Errorf("-only is %q; it takes cells, training or peer", o.only)
+func (o options) check() error {
+	if o.runs < 1 || o.peerRuns < 1 || !(o.share > 0) {
+		return fmt.Errorf("-runs, -peer-runs and -share must be positive, not %d, %d and %g", o.runs, o.peerRuns, o.share)
 	}
-	if o.seeds < 1 || o.budget <= 0 {
-		return fmt.Errorf("-seeds and -budget must be positive, not %d and %s", o.seeds, o.budget)
+	var names []string
+	for _, p := range parts {
+		names = append(names, p.name)
 	}
-	chosen, err := choose(o.model, o.data)
-	if err != nil {
-		return err
+	data := slices.Clone(shops)
+	for _, c := range slices.Concat(rankingComparisons(), clickComparisons(), stepComparisons(), passComparisons()) {
+		data = append(data, c.Data)
 	}
-	l, err := lab.Find(os.Stderr)
-	if err != nil {
-		return err
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	fmt.Printf("%s/%s, %d cores\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	if o.only != "cells" {
-		if err := benchTraining(ctx, l, chosen, o); err != nil {
-			return err
-		}
-	}
-	if o.only == "" || o.only == "cells" {
-		return benchCells(ctx, l)
+	return errors.Join(known("-only", o.parts, names), known("-data", o.data, data), known("-model", o.models, models.Names()))
+}
+
+func known(option string, chosen, all []string) error {
+	if at := slices.IndexFunc(chosen, func(name string) bool { return !slices.Contains(all, name) }); at >= 0 {
+		return fmt.Errorf("%s has no %q; it takes %s", option, chosen[at], strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), ", "))
 	}
 	return nil
 }
 
-// median is the middle value, or the upper of the two in the middle.
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func (o options) run() error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	fmt.Printf("%s/%s, %d cores. Medians of %d runs of recnb and %d of each peer.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), o.runs, o.peerRuns)
+	for _, p := range parts {
+		if among(o.parts, p.name) {
+			fmt.Printf("\n## %s\n\n", p.title)
+			if err := p.run(ctx, o); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -16,44 +16,61 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/config"
 	"github.com/recnb/recnb/internal/lab"
 )
 
-//go:embed peer.py
-var peerScript string
+//go:embed *.py
+var scripts embed.FS
 
-var peerRequirements = []string{"rectools[torch]==0.19.0", "torch==2.16.0", "pytorch-lightning==2.5.2"}
+// environment is a private Python with pinned libraries.
+type environment struct {
+	name         string
+	requirements []string
+}
+
+// RecBole needs older libraries than the others allow.
+var (
+	recent = environment{"Peers", []string{"rectools[torch]==0.19.0", "torch==2.16.0", "pytorch-lightning==2.5.2",
+		"torch-rechub==0.9.0", "deepctr-torch==0.3.0", "requests"}}
+	older = environment{"RecBole", []string{"recbole==1.2.1", "torch==2.16.0", "numpy<2", "scipy<1.13", "pandas<2.3", "setuptools<80", "kmeans-pytorch"}}
+)
+
+// peer is a rival library and the script that drives it.
+type peer struct {
+	name, script string
+	environment
+	export func(workload) (json.RawMessage, error) // the data, as the script reads it
+}
+
+var (
+	recTools = peer{"RecTools", "rectools_peer.py", recent, exportHistories}
+	deepCTR  = peer{"DeepCTR-Torch", "click_peer.py", recent, exportExamples}
+	rechub   = peer{"torch-rechub", "click_peer.py", recent, exportExamples}
+	recBole  = peer{"RecBole", "recbole_peer.py", older, exportAtomicFiles}
+)
 
 // peerAllocator gives the peer the tuning that recnb's back end gives itself.
 var peerAllocator = []string{"MALLOC_MMAP_MAX_=0", fmt.Sprint("MALLOC_TRIM_THRESHOLD_=", math.MaxInt32)}
 
-// peerJob is what peer.py reads.
+// peerJob is what a script reads.
 type peerJob struct {
-	Model     string          `json:"model"`
-	Settings  json.RawMessage `json:"settings"`
-	Seconds   float64         `json:"seconds"`
-	Histories []history       `json:"histories"`
+	Library  string          `json:"library"`
+	Model    string          `json:"model"`
+	Settings json.RawMessage `json:"settings"`
+	Seconds  float64         `json:"seconds"`
+	Seed     int             `json:"seed"`
+	Data     json.RawMessage `json:"data"`
 }
 
-// history is one user's training items, oldest first, and validation target (0 for none).
-type history struct {
-	Items  []int32 `json:"items"`
-	Target int32   `json:"target"`
-}
-
-// peerTrial trains the peer, unless the same job already ran with the same versions.
-func peerTrial(ctx context.Context, l *lab.Lab, c comparison, o options) (trial, error) {
-	events, err := datasets.Open(c.data).Load()
+// peerTrial trains the peer, unless the same job already ran with the same scripts and versions.
+func peerTrial(ctx context.Context, c comparison, seed int, o options) (trial, error) {
+	data, err := c.peer.export(c.workload)
 	if err != nil {
 		return trial{}, err
 	}
-	users, err := histories(events)
-	if err != nil {
-		return trial{}, err
-	}
-	job, err := json.Marshal(peerJob{c.peerModel, json.RawMessage(c.settings), o.budget.Seconds(), users})
+	budget := c.budget.Seconds() * o.share
+	job, err := json.Marshal(peerJob{c.peer.name, c.peerModel, json.RawMessage(c.peerSettings), budget, seed, data})
 	if err != nil {
 		return trial{}, err
 	}
@@ -61,22 +78,18 @@ func peerTrial(ctx context.Context, l *lab.Lab, c comparison, o options) (trial,
 	if err != nil {
 		return trial{}, err
 	}
-	key := sha256.Sum256(fmt.Appendln(nil, string(job), peerScript, peerRequirements, peerAllocator, runtime.NumCPU()))
-	cache := filepath.Join(home, "bench", fmt.Sprintf("%s-%s-%x.json", c.model, c.data, key[:8]))
+	script, err := scripts.ReadFile(c.peer.script)
+	if err != nil {
+		return trial{}, err
+	}
+	key := sha256.Sum256(fmt.Appendln(nil, string(job), string(script), c.peer.requirements, o.python, peerAllocator, runtime.NumCPU()))
+	cache := filepath.Join(home, "bench", fmt.Sprintf("%s-%s-%x.json", c.Model, c.Data, key[:8]))
 	var t trial
 	if saved, err := os.ReadFile(cache); err == nil && !o.rerunPeer && json.Unmarshal(saved, &t) == nil {
-		log.Printf("RecTools, %s on %s: the curve in %s (-rerun-peer trains again)", c.model, c.data, cache)
 		return t, nil
 	}
-
-	python, err := l.Python(ctx, "RecTools", peerRequirements...)
-	if err != nil {
-		return t, err
-	}
-	log.Printf("RecTools, %s on %s: training for %s", c.model, c.data, o.budget)
-	cmd := exec.CommandContext(ctx, python, "-I", "-c", peerScript)
-	cmd.Env, cmd.Stdin = append(os.Environ(), peerAllocator...), bytes.NewReader(job)
-	if t, err = measure(cmd); err != nil {
+	log.Printf("%s, %s on %s: training for %.0f s", c.peer.name, c.peerModel, c.Data, budget)
+	if t, err = c.peer.run(ctx, o.python, job); err != nil {
 		return t, err
 	}
 	saved, err := json.Marshal(t)
@@ -89,22 +102,26 @@ func peerTrial(ctx context.Context, l *lab.Lab, c comparison, o options) (trial,
 	return t, renameio.WriteFile(cache, saved, 0o644)
 }
 
-// histories splits a log as recnb train does, and leaves out the test events.
-func histories(events *datasets.Log) ([]history, error) {
-	parts, err := datasets.LeaveOneOut{}.Assign(events)
+// run runs the peer's script in a folder of its own. Without a python it installs the peer's.
+func (p peer) run(ctx context.Context, python string, job []byte) (trial, error) {
+	dir, err := os.MkdirTemp("", "recnb-bench")
 	if err != nil {
-		return nil, err
+		return trial{}, err
 	}
-	users := make([]history, events.Users.Len())
-	for event, part := range parts {
-		user := &users[events.User[event]-1]
-		switch {
-		case !events.Positive(event):
-		case part == datasets.Train:
-			user.Items = append(user.Items, events.Item[event])
-		case part == datasets.Valid:
-			user.Target = events.Item[event]
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.CopyFS(dir, scripts); err != nil {
+		return trial{}, err
+	}
+	if python == "" {
+		l, err := lab.At(dir, os.Stderr)
+		if err == nil {
+			python, err = l.Python(ctx, p.environment.name, p.requirements...)
+		}
+		if err != nil {
+			return trial{}, err
 		}
 	}
-	return users, nil
+	cmd := exec.CommandContext(ctx, python, p.script)
+	cmd.Dir, cmd.Env, cmd.Stdin = dir, append(os.Environ(), peerAllocator...), bytes.NewReader(job)
+	return measure(cmd)
 }

@@ -1,25 +1,20 @@
-"""Trains a RecTools model on the job on standard input, and prints its validation curve as JSON.
+"""Trains a RecTools model.
 
 The clock counts preparing the data once, and the epochs. It leaves out imports, validation, and
 the preparation that RecTools repeats for each call of fit_partial.
 """
 
-import contextlib
-import json
-import logging
-import sys
 import time
-import warnings
 from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 import pytorch_lightning as pl
 import rectools.models
-import torch
 from rectools import Columns
 from rectools.dataset import Dataset
 from rectools.models.base import ModelBase
+from trial import DEVICE, Point, Trial, serve
 
 
 class History(TypedDict):
@@ -35,14 +30,8 @@ class Job(TypedDict):
     model: str
     settings: dict[str, float | str]
     seconds: float
-    histories: list[History]
-
-
-class Point(TypedDict):
-    """Validation metrics after so many seconds of training."""
-
-    seconds: float
-    valid: dict[str, float]
+    seed: int
+    data: list[History]
 
 
 def interactions(histories: list[History]) -> Dataset:
@@ -62,14 +51,15 @@ def validation_ndcg(model: ModelBase, data: Dataset, histories: list[History]) -
     return float(np.reciprocal(np.log2(ranks.to_numpy(dtype=float) + 1)).sum()) / len(targets)
 
 
-def train(job: Job) -> list[Point]:
+def train(job: Job) -> Trial:
     """Trains until the budget is spent, with a validation after every epoch."""
+    pl.seed_everything(job["seed"])
     epoch_starts: list[float] = []
 
     def make_trainer() -> pl.Trainer:
         stamp = pl.callbacks.LambdaCallback(on_train_start=lambda *_: epoch_starts.append(time.perf_counter()))
         return pl.Trainer(
-            accelerator="auto" if torch.cuda.is_available() else "cpu",
+            accelerator=DEVICE,
             devices=1,
             callbacks=[stamp],
             logger=False,
@@ -79,29 +69,19 @@ def train(job: Job) -> list[Point]:
         )
 
     launch = time.perf_counter()
-    data = interactions(job["histories"])
+    data = interactions(job["data"])
     model = getattr(rectools.models, job["model"])(get_trainer_func=make_trainer, **job["settings"])
     curve: list[Point] = []
-    seconds = 0.0
+    seconds, epoch, evaluation = 0.0, 0.0, 0.0
     while seconds < job["seconds"]:
         model.fit_partial(data, min_epochs=1, max_epochs=1)
-        seconds += time.perf_counter() - (epoch_starts[-1] if curve else launch)
-        ndcg = validation_ndcg(model, data, job["histories"])
-        curve.append({"seconds": seconds, "valid": {"ndcg@10": ndcg}})
-        print(f"  epoch {len(curve)}: NDCG@10 {ndcg:.4f} at {seconds:.1f} s")
-    return curve
-
-
-def main() -> None:
-    """Keeps standard output for the result."""
-    warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
-    torch.optim.Adam([torch.zeros(1)])  # the first optimiser imports much of PyTorch
-    pl.seed_everything(1)
-    with contextlib.redirect_stdout(sys.stderr):
-        curve = train(json.load(sys.stdin))
-    json.dump({"backend": "cuda" if torch.cuda.is_available() else "cpu", "curve": curve}, sys.stdout)
+        trained = time.perf_counter()
+        seconds, epoch = seconds + trained - (epoch_starts[-1] if curve else launch), trained - epoch_starts[-1]
+        curve.append({"seconds": seconds, "quality": validation_ndcg(model, data, job["data"])})
+        evaluation = time.perf_counter() - trained
+        print(f"  epoch {len(curve)}: NDCG@10 {curve[-1]['quality']:.4f} at {seconds:.1f} s")
+    return {"curve": curve, "examples": len(data.interactions.df), "epoch": epoch, "evaluation": evaluation}
 
 
 if __name__ == "__main__":
-    main()
+    serve(train)

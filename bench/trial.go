@@ -10,18 +10,22 @@ import (
 	"syscall"
 )
 
-// trial is one training run, in the form in which both recnb train and peer.py print it.
+// trial is one run, in the form in which a child of this program and each peer's script print it. Times are in seconds.
 type trial struct {
-	Backend string  `json:"backend"`
-	Curve   []point `json:"curve"`
-	PeakMB  float64 `json:"peak_mb"`
+	Backend    string  `json:"backend"`
+	Curve      []point `json:"curve"`
+	Examples   int     `json:"examples"` // in an epoch
+	Compile    float64 `json:"compile"`
+	Step       float64 `json:"step"`
+	Epoch      float64 `json:"epoch"`
+	Evaluation float64 `json:"evaluation"`
+	PeakMB     float64 `json:"peak_mb"`
 }
 
+// point is the validation NDCG@10 or AUC at a time.
 type point struct {
 	Seconds float64 `json:"seconds"`
-	Valid   struct {
-		NDCG float64 `json:"ndcg@10"`
-	} `json:"valid"`
+	Quality float64 `json:"quality"`
 }
 
 // measure runs a program that prints a trial, and adds the program's peak memory.
@@ -35,8 +39,8 @@ func measure(cmd *exec.Cmd) (trial, error) {
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", cmd.Path, err)
 	}
-	if len(t.Curve) == 0 {
-		return t, fmt.Errorf("%s printed no curve", cmd.Path)
+	if len(t.Curve) == 0 && t.Epoch == 0 {
+		return t, fmt.Errorf("%s printed neither a curve nor a pace", cmd.Path)
 	}
 	t.PeakMB = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	if runtime.GOOS == "darwin" { // which counts bytes, where Linux counts kilobytes
@@ -45,20 +49,22 @@ func measure(cmd *exec.Cmd) (trial, error) {
 	return t, nil
 }
 
-// best is the highest validation NDCG@10.
-func (t trial) best() (ndcg float64) {
+// best is the highest validation score.
+func (t trial) best() (quality float64) {
 	for _, p := range t.Curve {
-		ndcg = max(ndcg, p.Valid.NDCG)
+		quality = max(quality, p.Quality)
 	}
-	return ndcg
+	return quality
 }
 
-// reaches is the time at which validation NDCG@10 was first at least that, or +Inf.
-func (t trial) reaches(ndcg float64) float64 {
+// reaches is the time at which the validation score was first at least that, or +Inf.
+func (t trial) reaches(quality float64) float64 {
 	for _, p := range t.Curve {
-		if p.Valid.NDCG >= ndcg {
+		if p.Quality >= quality {
 			return p.Seconds
 		}
 	}
 	return math.Inf(1)
 }
+
+func (t trial) perSecond() float64 { return float64(t.Examples) / t.Epoch }

@@ -49,6 +49,8 @@ type problem interface {
 type learner interface {
 	// fit trains, and describes the data as a saved model must.
 	fit(seed uint64, smoke bool, session engine.Session) (engine.Outcome, description, error)
+	// validate scores all validation cases and drops the scores, for Pace. It returns the number of training examples.
+	validate(engine.Weights) (examples int, err error)
 	// evaluate fills in a result's metrics and answers.
 	evaluate(m *openModel, run store.Entry, into *Result) error
 }

@@ -70,7 +70,7 @@ func NewModel(model Named, data func() (*Data, error), graphs Source, backendNam
 // Fit trains the model on data with the fields that it was made for. It reads no test example.
 func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session) (_ engine.Outcome, err error) {
 	defer engine.Catch(&err)
-	checked := data.checkedExamples()
+	checked := data.CheckedExamples()
 	check := func(weights engine.Weights) (metrics.Values, error) {
 		answers, err := m.Answer(weights, data, checked)
 		if err != nil {
@@ -113,17 +113,26 @@ func (m *Model) Fit(data *Data, seed uint64, smoke bool, session engine.Session)
 	return outcome, err
 }
 
+// Labels counts the training examples that the model learns from.
+func (m *Model) Labels(data *Data) int { return len(data.labels(m.past())) }
+
 // ReadsGraphs reports whether the model's programs hold graphs of its data, so that it fits no other data.
-func (m *Model) ReadsGraphs() bool {
+func (m *Model) ReadsGraphs() bool { return m.past() > 0 }
+
+// past is the share of the clicks that goes into the model's graphs. A model that fails to trace has none.
+func (m *Model) past() float64 {
 	if m.counter != nil {
-		return false
+		return 0
 	}
 	c, err := m.compiled()
 	if err != nil {
-		return false
+		return 0
 	}
 	t, err := c.training()
-	return err == nil && t.past > 0
+	if err != nil {
+		return 0
+	}
+	return t.past
 }
 
 // epoch deals the shuffled rows evenly, so that no last batch of a few rows makes a whole step.
@@ -146,9 +155,9 @@ func (m *Model) tampered(b *Batch) *Batch {
 	return b
 }
 
-// checkedExamples are the validation examples of the checks during training: all, or on a large log those of every so
+// CheckedExamples are the validation examples of the checks during training: all, or on a large log those of every so
 // many users.
-func (d *Data) checkedExamples() []Example {
+func (d *Data) CheckedExamples() []Example {
 	every := int32(len(d.Valid)/mostChecked + 1)
 	checked := slices.DeleteFunc(slices.Clone(d.Valid), func(e Example) bool { return d.User[e.Event]%every != 0 })
 	if checkClasses(checked) != nil {
