@@ -40,7 +40,7 @@ type SelfAttention struct {
 // x [B, L, D] and visible [B, L, L] to [B, L, D]. With visible [B, Q, L], only the last Q slots ask: [B, Q, D].
 // It exposes "attention".
 func (a SelfAttention) Apply(scope *model.Scope, x, visible *Node) *Node {
-	qkv := Split(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3)
+	qkv := parts(Linear(scope, x, 3*x.Shape().Dim(2)), 2, 3)
 	if a.Copying {
 		qkv[2] = Add(qkv[2], x)
 	}

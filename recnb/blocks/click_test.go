@@ -64,16 +64,6 @@ func TestEvolutionCellsAtNoAndFullAttention(t *testing.T) {
 	}
 }
 
-func TestBySlotHasTheGradientOfPlainSlices(t *testing.T) {
-	out := graphtest.Run(func(_ *model.Scope, g *Graph) []*Node {
-		x := graphtest.Waves(g, 2, 3, 4)
-		slots, slot := blocks.BySlot(x), func(i int) *Node { return SliceAxis(x, 1, AxisElem(i)) }
-		return slices.Concat(autodiff.Gradient(ReduceAllSum(Mul(slots[0], Square(slots[2]))), x),
-			autodiff.Gradient(ReduceAllSum(Mul(slot(0), Square(slot(2)))), x))
-	})
-	graphtest.Near(t, "the gradient", out[0], out[1]...)
-}
-
 func TestBiLSTMSkipsAbsentSlotsInBothDirections(t *testing.T) {
 	read := func(x [][]float32, present ...bool) []float32 {
 		return graphtest.Scrambled(func(scope *model.Scope, g *Graph) []*Node {

@@ -20,8 +20,8 @@ func GRUStep(scope *model.Scope, inputs, state *Node) *Node {
 // GRUGates returns the share of the state that a GRU would replace, and what it would put there.
 func GRUGates(scope *model.Scope, inputs, state *Node) (update, proposal *Node) {
 	width, last := state.Shape().Dim(-1), state.Rank()-1
-	x := Split(inputs, last, 3)
-	h := Split(Linear(scope.At("gates"), state, 2*width), last, 2)
+	x := parts(inputs, last, 3)
+	h := parts(Linear(scope.At("gates"), state, 2*width), last, 2)
 
 	reset, update := Sigmoid(Add(x[0], h[0])), Sigmoid(Add(x[1], h[1]))
 	return update, Tanh(Add(x[2], Linear(scope.At("proposal"), Mul(reset, state), width)))
@@ -34,24 +34,20 @@ func Blend(from, to, share *Node) *Node { return Add(from, Mul(share, Sub(to, fr
 // slot where starts [B, L] is true. Unless throughTime is set, no gradient passes from a slot to the one before.
 // It returns the state after each slot, [B, L, width], and the last of them, [B, width].
 func GRU(scope *model.Scope, inputs, starts, state *Node, throughTime bool) (states, last *Node) {
-	x, fresh := BySlot(inputs), BySlot(starts)
-	steps := make([]*Node, len(x))
-	for t := range steps {
-		state = Where(fresh[t], ZerosLike(state), state)
-		if !throughTime {
+	states = Scan(state, func(state *Node, slot []*Node) *Node {
+		if state = Where(slot[1], ZerosLike(state), state); !throughTime {
 			state = StopGradient(state)
 		}
-		state = GRUStep(scope, x[t], state)
-		steps[t] = state
-	}
-	return Stack(steps, 1), state
+		return GRUStep(scope, slot[0], state)
+	}, inputs, starts)
+	return states, LastSlot(states)
 }
 
 // ReadWithGRU runs a GRU from zero over the slots of x [B, L, D] that are present, and returns its state after each
 // slot: [B, L, D].
 func ReadWithGRU(scope *model.Scope, x, present *Node) *Node {
-	inputs, start := BySlot(GRUInputs(scope, x, x.Shape().Dim(2))), ZerosLike(Squeeze(SliceAxis(x, 1, AxisElem(0)), 1))
-	return JoinSlots(Scan(present, start, func(slot int, state *Node) *Node { return GRUStep(scope, inputs[slot], state) }))
+	step := func(state *Node, slot []*Node) *Node { return GRUStep(scope, slot[0], state) }
+	return ScanPresent(present, ZerosLike(LastSlot(x)), step, GRUInputs(scope, x, x.Shape().Dim(2)))
 }
 
 // Evolution is a way to let attention steer a GRU.

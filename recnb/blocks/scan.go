@@ -3,68 +3,72 @@ package blocks
 import (
 	"slices"
 
+	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/ml/model"
 )
 
-// BySlot takes x [B, L, ...] apart into L nodes [B, ...].
-//
-// The gradient of a slice is padded to the whole tensor, so L of them would cost L times L. They are stacked instead.
-func BySlot(x *Node) []*Node {
-	slots, gradients := make([]*Node, x.Shape().Dim(1)), make([]*Node, x.Shape().Dim(1))
-	// Slots first, so that each one is a block of memory.
-	whole := IdentityWithCustomGradient(Transpose(x, 0, 1), func(_, _ *Node) *Node {
+// Step maps a state [B, ...] and one slot [B, ...] of each input to the next state. Beside those it may read only variables
+// and constants. It is traced several times, so it enters scopes with At, and it cannot use Dropout or Expose.
+type Step func(state *Node, slot []*Node) *Node
+
+// Scan advances a state through the slots of the inputs, each [B, L, ...], and returns it after each: [B, L, ...].
+func Scan(start *Node, step Step, inputs ...*Node) *Node {
+	bySlot := make([]*Node, len(inputs))
+	for i, input := range inputs {
+		bySlot[i] = Transpose(input, 0, 1) // each slot is then a block of memory
+	}
+	// Unrolled, XLA would take seconds to compile, and would fuse the state's whole past into every step.
+	if start.Graph().Backend().Capabilities().Operations[compute.OpTypeDynamicSlice] {
+		return Transpose(looped(start, step, bySlot), 0, 1)
+	}
+	return Transpose(unrolled(start, step, bySlot), 0, 1)
+}
+
+// ScanPresent is Scan, but a slot that is not present [B, L] leaves the state as it is.
+func ScanPresent(present, start *Node, step Step, inputs ...*Node) *Node {
+	return Scan(start, func(state *Node, slot []*Node) *Node {
+		return Where(slot[0], step(state, slot[1:]), state)
+	}, append([]*Node{present}, inputs...)...)
+}
+
+// LastSlot takes [B, L, ...] to [B, ...].
+func LastSlot(x *Node) *Node { return Squeeze(SliceAxis(x, 1, AxisElem(-1)), 1) }
+
+// unrolled maps inputs [L, ...] to states [L, ...].
+func unrolled(state *Node, step Step, inputs []*Node) *Node {
+	slots := make([][]*Node, inputs[0].Shape().Dim(0))
+	for _, input := range inputs {
+		for t, slot := range parts(input, 0, len(slots)) {
+			slots[t] = append(slots[t], Squeeze(slot, 0))
+		}
+	}
+	states := make([]*Node, len(slots))
+	for t, slot := range slots {
+		state = step(state, slot)
+		states[t] = state
+	}
+	return Stack(states, 0)
+}
+
+// parts is Split with a cheaper gradient. That of a slice is padded to the whole tensor, so count of them would cost count
+// times as much. They are joined instead.
+func parts(x *Node, axis, count int) []*Node {
+	gradients := make([]*Node, count)
+	var pieces []*Node
+	pieces = Split(IdentityWithCustomGradient(x, func(_, _ *Node) *Node {
 		defer clear(gradients)
 		for i, gradient := range gradients {
 			if gradient == nil {
-				gradients[i] = ZerosLike(slots[i])
+				gradients[i] = ZerosLike(pieces[i])
 			}
 		}
-		return Stack(gradients, 0)
-	})
-	for i := range slots {
-		slots[i] = IdentityWithCustomGradient(Squeeze(Slice(whole, AxisElem(i)), 0), func(_, gradient *Node) *Node {
+		return Concatenate(gradients, axis)
+	}), axis, count)
+	for i, piece := range pieces {
+		pieces[i] = IdentityWithCustomGradient(piece, func(_, gradient *Node) *Node {
 			gradients[i] = gradient
 			return gradient
 		})
 	}
-	return slots
-}
-
-// JoinSlots undoes BySlot.
-func JoinSlots(slots []*Node) *Node { return Transpose(Stack(slots, 0), 0, 1) }
-
-// Scan advances a state [B, ...] through the slots and returns it after each. A slot that is not present [B, L] leaves
-// the state as it is.
-func Scan(present, state *Node, step func(slot int, state *Node) *Node) []*Node {
-	var states []*Node
-	for slot, here := range BySlot(present) {
-		state = Where(here, step(slot, state), state)
-		states = append(states, state)
-	}
-	return states
-}
-
-// BiLSTM reads the present slots of x [B, L, D] in both directions, and joins the two outputs at each: [B, L, 2D].
-func BiLSTM(scope *model.Scope, x, present *Node) *Node {
-	return Concatenate([]*Node{lstm(scope.In("forward"), x, present, false), lstm(scope.In("backward"), x, present, true)}, 2)
-}
-
-func lstm(scope *model.Scope, x, present *Node, backward bool) *Node {
-	width := x.Shape().Dim(2)
-	inputs, here := BySlot(Dense(scope.In("inputs"), x, 4*width)), BySlot(present)
-	order := slices.All(inputs)
-	if backward {
-		order = slices.Backward(inputs)
-	}
-	output := ZerosLike(SliceAxis(inputs[0], 1, AxisRange(0, width)))
-	cell, outputs := output, make([]*Node, len(inputs))
-	for slot, input := range order {
-		gates := Split(Add(input, Linear(scope.At("state"), output, 4*width)), 1, 4)
-		keep, write, read := Sigmoid(OnePlus(gates[0])), Sigmoid(gates[1]), Sigmoid(gates[2])
-		cell = Where(here[slot], Add(Mul(keep, cell), Mul(write, Tanh(gates[3]))), cell)
-		output = Where(here[slot], Mul(read, Tanh(cell)), output)
-		outputs[slot] = output
-	}
-	return JoinSlots(outputs)
+	return slices.Clone(pieces)
 }

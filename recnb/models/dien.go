@@ -87,13 +87,12 @@ func relevance(scope *model.Scope, unit blocks.MLP, x, candidates, pairs *Node) 
 
 // Evolve runs the second GRU for each candidate: states [B, L, D] and attention [B, C, L] to its last state [B, C, D].
 func (d DIENInterest) Evolve(scope *model.Scope, states, attention *Node, h click.History) *Node {
-	inputs := blocks.BySlot(blocks.Linear(scope.In("inputs"), states, 3*states.Shape().Dim(2))) // once for all candidates
-	weights := blocks.BySlot(Transpose(attention, 1, 2))
-	path := blocks.Scan(h.Present, ZerosLike(h.Candidates), func(slot int, state *Node) *Node {
-		return d.Cell.Step(scope, InsertAxes(inputs[slot], 1), InsertAxes(weights[slot], 2), state)
-	})
-	blocks.Expose(scope, "evolution", Stack(path, 2), blocks.Row, blocks.Candidate, blocks.Slot, "unit")
-	return path[len(path)-1]
+	inputs := blocks.Linear(scope.In("inputs"), states, 3*states.Shape().Dim(2)) // once for all candidates
+	path := blocks.ScanPresent(h.Present, ZerosLike(h.Candidates), func(state *Node, slot []*Node) *Node {
+		return d.Cell.Step(scope, InsertAxes(slot[0], 1), InsertAxes(slot[1], 2), state)
+	}, inputs, Transpose(attention, 1, 2)) // [B, L, C, D]
+	blocks.Expose(scope, "evolution", Transpose(path, 1, 2), blocks.Row, blocks.Candidate, blocks.Slot, "unit")
+	return blocks.LastSlot(path)
 }
 
 // AuxiliaryLoss asks each state to tell the next behaviour from a decoy. It is the mean over the steps that have a
