@@ -3,6 +3,7 @@ package datasets
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -181,6 +182,9 @@ func (s Source) load() (*Log, located, error) {
 	})
 	if err != nil {
 		return nil, data, err
+	}
+	if !entry.Cached {
+		runtime.GC() // so that the copy takes the place of what parsing left behind
 	}
 	l, err := readStored(entry)
 	return l, data, err

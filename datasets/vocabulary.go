@@ -75,6 +75,30 @@ func naturalOrder(a, b string) int {
 	return strings.Compare(a, b)
 }
 
+// sortNaturally sorts codes by their ids. It keeps each id's length and first bytes beside its code, so that few comparisons
+// wait for memory.
+func sortNaturally(codes []int32, ids []string) {
+	type keyed struct {
+		start        uint64
+		length, code int32
+	}
+	keys := make([]keyed, len(codes))
+	for i, code := range codes {
+		var start [8]byte
+		copy(start[:], ids[code-1])
+		keys[i] = keyed{binary.BigEndian.Uint64(start[:]), int32(len(ids[code-1])), code}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if order := cmp.Or(cmp.Compare(a.length, b.length), cmp.Compare(a.start, b.start)); order != 0 {
+			return order
+		}
+		return naturalOrder(ids[a.code-1], ids[b.code-1])
+	})
+	for i, key := range keys {
+		codes[i] = key.code
+	}
+}
+
 // compact renumbers codes in place over the ids that they use, in natural order.
 // It returns the new vocabulary and, for each new index, the old one.
 func compact(ids []string, codes []int32) (v Vocabulary, old []int32) {
@@ -91,7 +115,8 @@ func compact(ids []string, codes []int32) (v Vocabulary, old []int32) {
 			old = append(old, int32(code))
 		}
 	}
-	slices.SortFunc(old[1:], func(a, b int32) int { return naturalOrder(ids[a-1], ids[b-1]) })
+	sortNaturally(old[1:], ids)
+	v.ids = slices.Grow(v.ids, len(old)-1)
 	for _, code := range old[1:] {
 		v.ids = append(v.ids, ids[code-1])
 		renumbered[code] = int32(len(v.ids))

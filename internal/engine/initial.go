@@ -20,6 +20,7 @@ func (p *Program[B]) InitialWeights(seed uint64) (Weights, error) {
 		}
 		all = append(all, table)
 	}
+	spareMemory(all)
 	return Sorted(all...), nil
 }
 
