@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -45,24 +46,31 @@ type inDataFolder struct {
 
 func (set inDataFolder) name() string { return set.title }
 
-func (set inDataFolder) locate() (located, error) {
+// find returns the path of the events, if all files are there.
+func (set inDataFolder) find() (events string, err error) {
 	root, err := config.DataDir()
 	if err != nil {
-		return located{}, err
+		return "", err
 	}
-	dir, events := filepath.Join(root, set.folder), ""
-	for i, name := range set.files {
+	dir := filepath.Join(root, set.folder)
+	for _, name := range set.files {
 		in, found, err := findPacked(dir, name)
 		if err != nil {
-			return located{}, err
+			return "", err
 		}
 		if !found {
-			return located{}, fmt.Errorf("%w: %s needs the file %s in %s, plain or as .gz or .zip; get it by hand from %s",
+			return "", fmt.Errorf("%w: %s needs the file %s in %s, plain or as .gz or .zip; get it by hand from %s",
 				ErrMissing, set.title, name, dir, set.page)
 		}
-		if i == 0 {
-			events = in.path
-		}
+		events = cmp.Or(events, in.path)
+	}
+	return events, nil
+}
+
+func (set inDataFolder) locate() (located, error) {
+	events, err := set.find()
+	if err != nil {
+		return located{}, err
 	}
 	data, err := file{path: events}.locate()
 	data.about = []fact{{"Credit", set.credit}, {"Terms", "see " + set.page}}
