@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/recnb/recnb/internal/testenv"
 )
 
 func TestACellsBlockTrainsAgainExactlyWhenItsCodeChangesAndAMistakeNamesItsLine(t *testing.T) {
@@ -31,7 +33,7 @@ func report() {
 		strings.Replace(pool, "ReduceSum", "ReduceMean", 1),
 		"func pool(x *Node) *Node {\n\treturn Add(x, ReduceSum(x, 1))\n}\n%%\nreport()",
 	}
-	notebook := saveNotebook(t, cells...)
+	notebook := testenv.SaveNotebook(t, cells...)
 	if printed, err := invoke(t, "run", notebook, "--out", filepath.Dir(notebook)); err != nil {
 		t.Fatalf("%v:\n%s", err, printed)
 	}

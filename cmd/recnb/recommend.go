@@ -9,8 +9,8 @@ import (
 	"github.com/recnb/recnb/recnb"
 )
 
-// exportCommand completes a command that trains a model, unless the store has it, and saves a table of it.
-func exportCommand(cmd *cobra.Command, save func(run recnb.Run, path string) error) *cobra.Command {
+// tableCommand completes a command that trains a model, unless the store has it, and saves a table of it.
+func tableCommand(cmd *cobra.Command, save func(run recnb.Run, path string) error) *cobra.Command {
 	var chosen experiment
 	chosen.addFlags(cmd)
 	seed := cmd.Flags().Int("seed", 1, "of the run")
@@ -47,7 +47,7 @@ func recommendCommand() *cobra.Command {
 		Short: "Write every user's best items, with raw ids",
 	}
 	top := cmd.Flags().Int("top", 10, "the length of each list")
-	return exportCommand(cmd, func(run recnb.Run, path string) error { return run.RecommendAll(*top).Save(path) })
+	return tableCommand(cmd, func(run recnb.Run, path string) error { return run.RecommendAll(*top).Save(path) })
 }
 
 func vectorsCommand() *cobra.Command {
@@ -56,7 +56,7 @@ func vectorsCommand() *cobra.Command {
 		Short: "Write the embeddings of items or users, with raw ids",
 	}
 	users := cmd.Flags().Bool("of-users", false, "write the users' vectors, not the items'")
-	return exportCommand(cmd, func(run recnb.Run, path string) error {
+	return tableCommand(cmd, func(run recnb.Run, path string) error {
 		if *users {
 			return run.UserVectors().Save(path)
 		}
