@@ -53,7 +53,7 @@ func explain(cause any, nodes []*graph.Node) error {
 }
 
 func stackOf(node *graph.Node) (stack []uintptr) {
-	if traced, ok := node.Trace().(interface{ StackTrace() pkgerrors.StackTrace }); ok { //nolint:errorlint // never wrapped
+	if traced, ok := node.Trace().(interface{ StackTrace() pkgerrors.StackTrace }); ok {
 		for _, frame := range traced.StackTrace() {
 			stack = append(stack, uintptr(frame))
 		}
