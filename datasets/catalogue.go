@@ -110,16 +110,10 @@ func cmlByHand(title, folder, page, shallowest string) Source {
 // Deskdrop is a year of one company's readers and articles, with five behaviours, logged sessions, and the context
 // fields userAgent, userRegion and userCountry. Its host asks for an account, so it is never downloaded.
 func Deskdrop() Source {
-	return Source{origin: published{
-		title: "Deskdrop", folder: "deskdrop", byHand: true, terms: "see its page on Kaggle",
-		credit: "CI&T; published by Gabriel Moreira",
-		url:    "https://www.kaggle.com/datasets/gspmoreira/articles-sharing-reading-from-cit-deskdrop",
-		files:  []publishedFile{{name: "users_interactions.csv", standIn: "users_interactions.csv.zip"}},
-		read:   readDeskdrop,
-	}}
+	return Source{origin: inDataFolder{title: "Deskdrop", folder: "deskdrop", credit: "CI&T; published by Gabriel Moreira",
+		page:  "https://www.kaggle.com/datasets/gspmoreira/articles-sharing-reading-from-cit-deskdrop",
+		files: []string{"users_interactions.csv"}}}
 }
-
-func readDeskdrop(paths []string) (*Log, error) { return readFile(paths[0]) }
 
 const (
 	movieLensCredit = "GroupLens, University of Minnesota; Harper and Konstan, The MovieLens Datasets (2015)"

@@ -27,6 +27,11 @@ func fetchEach(sources []Source) error {
 	}
 	var failures []error
 	for _, source := range sources {
+		if set, byHand := source.origin.(inDataFolder); byHand {
+			if _, err := set.find(); err != nil {
+				display.Notice(err.Error())
+			}
+		}
 		p, isPublished := source.origin.(published)
 		if !isPublished {
 			continue

@@ -103,7 +103,7 @@ func TestTaobaoReportsStrayTimesAndACutLine(t *testing.T) {
 func TestDeskdropIsReadFromItsArchiveAndNeverDownloaded(t *testing.T) {
 	t.Setenv("RECNB_DATA", t.TempDir())
 	_, err := Deskdrop().Load()
-	testenv.WantError(t, err, "users_interactions.csv", "kaggle.com", "asks for an account")
+	testenv.WantError(t, err, "users_interactions.csv", "kaggle.com")
 
 	write(t, filepath.Join(os.Getenv("RECNB_DATA"), "deskdrop", "users_interactions.csv.zip"), zipped(t, "users_interactions.csv",
 		"timestamp,eventType,contentId,personId,sessionId,userAgent,userRegion,userCountry\n1500000000,VIEW,-2,-1,5,\"A, b\",NY,\n"))

@@ -70,7 +70,7 @@ func (p published) describe(paths []string) (located, error) {
 			return located{}, err
 		}
 		part := store.Part{Name: "content of " + f.name, Value: sum}
-		if found := filepath.Base(paths[i]); found != f.name && found != f.name+".zip" {
+		if found := filepath.Base(paths[i]); found != f.name {
 			part.Name = "content of the table in place of " + f.name
 			departures = append(departures, found+" is read in place of "+f.name)
 		} else if f.sha256 != "" && sum != f.sha256 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -101,7 +102,7 @@ func storePrepared[Data, Options, Summary any](t Task, s *store.Store, name stri
 	if err != nil {
 		return p, err
 	}
-	code, err := fingerprint.Of(prepare, summarise, t.split)
+	code, err := fingerprint.Of(prepare, summarise, t.split, encodeFields)
 	if err != nil {
 		return p, err
 	}
@@ -121,12 +122,16 @@ func storePrepared[Data, Options, Summary any](t Task, s *store.Store, name stri
 			return err
 		}
 		summary, err := summarise(data)
-		return errors.Join(err, writeGob(w, summaryFile, summary), writeGob(w, dataFile, data))
+		return errors.Join(err, writeGob(w, summaryFile, summary),
+			w.Write(dataFile, func(out io.Writer) error { return encodeFields(out, reflect.ValueOf(data).Elem()) }))
 	})
 	if err != nil {
 		return p, err
 	}
-	p.data = sync.OnceValues(func() (*Data, error) { return readGob[*Data](entry, dataFile) })
+	p.data = sync.OnceValues(func() (*Data, error) {
+		data := new(Data)
+		return data, entry.Read(dataFile, func(in io.Reader) error { return decodeFields(in, reflect.ValueOf(data).Elem()) })
+	})
 	p.summary, err = readGob[Summary](entry, summaryFile)
 	return p, err
 }

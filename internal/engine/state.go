@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"errors"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/recnb/recnb/recnb/metrics"
@@ -78,19 +76,7 @@ func (s *state) tensors() Weights {
 
 func (s *state) write(w io.Writer) error { return Write(w, s.position, s.tensors()) }
 
-func (s *state) read(r io.Reader) error {
-	file, err := io.ReadAll(r)
-	if err != nil {
-		return err
-	}
-	saved, tensors, err := Read[position](file)
-	if err != nil {
-		return err
-	}
-	if !slices.EqualFunc(s.tensors(), tensors, func(a, b *Tensor) bool { return a.Name == b.Name && slices.Equal(a.Dims, b.Dims) }) {
-		return errors.New("the checkpoint is of another model")
-	}
-	s.position = saved
-	s.tensors().copyFrom(tensors)
-	return nil
+func (s *state) read(r io.Reader) (err error) {
+	s.position, err = ReadInto[position](r, s.tensors())
+	return err
 }

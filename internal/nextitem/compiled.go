@@ -19,7 +19,7 @@ type compiled struct {
 	backend compute.Backend
 
 	encoder    func() (*engine.Program[*Example], error)
-	catalog    func() (*engine.Program[struct{}], error)
+	catalog    func() (*engine.Program[[]int32], error)
 	multiplier programs[int, factors]
 	trainer    programs[ranking.Shape, *Example]
 }
@@ -55,10 +55,9 @@ func compile(network ranking.Network, sizes Sizes, backend compute.Backend) *com
 			return []*graph.Node{encode(t, network, sizes, c.askShape())}
 		})
 	})
-	c.catalog = sync.OnceValues(func() (*engine.Program[struct{}], error) {
-		all := appendItems([]int32{0}, sizes.Items)
-		return engine.Trace(backend, func(t *engine.Tracer[struct{}]) []*graph.Node {
-			items := blocks.IDs{Node: t.Ints(func(struct{}) []int32 { return all }, len(all)), Count: sizes.Items}
+	c.catalog = sync.OnceValues(func() (*engine.Program[[]int32], error) {
+		return engine.Trace(backend, func(t *engine.Tracer[[]int32]) []*graph.Node {
+			items := blocks.IDs{Node: t.Ints(func(tile []int32) []int32 { return tile }, c.tileItems()), Count: sizes.Items}
 			return []*graph.Node{network.Candidates(t.Scope(), items)}
 		})
 	})
@@ -69,8 +68,23 @@ func (c *compiled) askShape() ranking.Shape {
 	return first(c.network.Batcher().Ask([]ranking.Question{{}})).Shape
 }
 
-// blockRows is the number of queries scored at once, so that a block of scores is about 8 MB whatever the catalogue.
+// blockRows is the number of queries scored at once, so that a block of scores is about 8 MB unless the catalogue is huge.
 func (c *compiled) blockRows() int { return min(max((2<<20)/(c.sizes.Items+1), 16), 256) }
+
+// mostTileItems bounds the item vectors that one call copies to the device, which otherwise holds the catalogue again for each core.
+const mostTileItems = 16384
+
+// tileItems divides the items, padding included, evenly.
+func (c *compiled) tileItems() int { return c.sizes.Items/(c.sizes.Items/mostTileItems+1) + 1 }
+
+// tiles yields the first item of each tile. The last may overlap the one before, so that all have one shape.
+func (c *compiled) tiles(yield func(first int) bool) {
+	for first := 0; first <= c.sizes.Items; first += c.tileItems() {
+		if !yield(min(first, c.sizes.Items+1-c.tileItems())) {
+			return
+		}
+	}
+}
 
 func (c *compiled) training(shape ranking.Shape, s *Sampler) (*engine.Program[*Example], error) {
 	return c.trainer.get(shape, func() (*engine.Program[*Example], error) {
@@ -84,7 +98,7 @@ func (c *compiled) product(width int) (*engine.Program[factors], error) {
 	return c.multiplier.get(width, func() (*engine.Program[factors], error) {
 		return engine.Trace(c.backend, func(t *engine.Tracer[factors]) []*graph.Node {
 			queries := t.Floats(func(f factors) []float32 { return f.queries }, c.blockRows(), width)
-			items := t.Floats(func(f factors) []float32 { return f.items }, c.sizes.Items+1, width)
+			items := t.Floats(func(f factors) []float32 { return f.items }, c.tileItems(), width)
 			return []*graph.Node{graph.Einsum("qd,nd->qn", queries, items)}
 		})
 	})

@@ -2,7 +2,6 @@ package nextitem
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/recnb/ranking"
@@ -33,16 +32,25 @@ func (c *compiled) scorer(weights engine.Weights) (Scorer, error) {
 		if err != nil {
 			return err
 		}
-		block := make([]float32, c.blockRows()*width)
-		for from := 0; from < len(questions) && err == nil; from += c.blockRows() {
+		block, tile := make([]float32, c.blockRows()*width), c.tileItems()
+		scores := make([]float32, c.blockRows()*count)
+		for from := 0; from < len(questions); from += c.blockRows() {
 			rows := copy(block, queries[from*width:]) / width
-			err = runner.Run(factors{block, items}, func(outputs [][]float32) {
-				for row := range rows {
-					visit(from+row, outputs[0][row*count:(row+1)*count])
+			for first := range c.tiles {
+				err := runner.Run(factors{block, items[first*width : (first+tile)*width]}, func(outputs [][]float32) {
+					for row := range rows {
+						copy(scores[row*count+first:], outputs[0][row*tile:(row+1)*tile])
+					}
+				})
+				if err != nil {
+					return err
 				}
-			})
+			}
+			for row := range rows {
+				visit(from+row, scores[row*count:(row+1)*count])
+			}
 		}
-		return err
+		return nil
 	}, nil
 }
 
@@ -56,8 +64,20 @@ func (c *compiled) itemVectors(weights engine.Weights) (vectors []float32, err e
 	if err != nil {
 		return nil, err
 	}
-	err = runner.Run(struct{}{}, func(outputs [][]float32) { vectors = slices.Clone(outputs[0]) })
-	return vectors, err
+	all := appendItems([]int32{0}, c.sizes.Items)
+	for first := range c.tiles {
+		err := runner.Run(all[first:first+c.tileItems()], func(outputs [][]float32) {
+			width := len(outputs[0]) / c.tileItems()
+			if vectors == nil {
+				vectors = make([]float32, len(all)*width)
+			}
+			copy(vectors[first*width:], outputs[0])
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return vectors, nil
 }
 
 // queryVectors returns [len(questions), width].
