@@ -60,7 +60,7 @@ func (set inDataFolder) find() (events string, err error) {
 		}
 		if !found {
 			return "", fmt.Errorf("%w: %s needs the file %s in %s, plain or as .gz or .zip; get it by hand from %s",
-				ErrMissing, set.title, name, dir, set.page)
+				ErrMissing, set.title, name, config.Shown(dir), set.page)
 		}
 		events = cmp.Or(events, in.path)
 	}

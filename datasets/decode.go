@@ -21,7 +21,7 @@ func (in input) decode(sink tabular.Sink, readText func(text *bufio.Reader, head
 			return errors.New("it is an xls workbook, or one with a password; save it as xlsx without one, or as CSV UTF-8")
 		}
 		if strings.HasPrefix(c.magic(), pickleMagic) {
-			return errors.New(`it is a Python pickle; save the table as CSV UTF-8, or open CML's matrices by the name "cml-retailrocket"`)
+			return errors.New(`it is a Python pickle; save the table as CSV UTF-8, or open CML's matrices by their folder`)
 		}
 		if kind := c.kind(); kind != "" {
 			return decodeBinary(c, kind, sink)

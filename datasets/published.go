@@ -49,7 +49,7 @@ func (p published) locate() (located, error) {
 		}
 		if err := p.download(dir); err != nil {
 			return located{}, fmt.Errorf("%w: %s needs the file %s in %s; get it from %s (not downloaded: %w)",
-				ErrMissing, p.title, f.name, dir, p.urlOf(f), err)
+				ErrMissing, p.title, f.name, config.Shown(dir), p.urlOf(f), err)
 		}
 		return p.locate()
 	}

@@ -48,7 +48,7 @@ type listing struct {
 func catalogue() []listing {
 	return []listing{
 		{"ml-100k", MovieLens100K()}, {"ml-1m", MovieLens1M()}, {"beauty", Beauty()}, {"lastfm", LastFM()},
-		{"yoochoose-100k", Yoochoose100K()}, {"cml-retailrocket", CMLRetailRocket()},
+		{"yoochoose-100k", Yoochoose100K()}, {"retailrocket", CMLRetailRocket()},
 		{"cml-tmall", CMLTmall()}, {"cml-ijcai", CMLIJCAI()}, {"deskdrop", Deskdrop()},
 		{"taobao", Taobao()}, {"tmall", Tmall()}, {"alipay", Alipay()}, {"alimama", Alimama()},
 		{"amazon-electronics", Amazon("Electronics")}, {"shop", Shop()},

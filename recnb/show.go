@@ -16,7 +16,7 @@ import (
 // Show computes what the views lack and shows them: in a notebook as live charts and tables, and in a terminal as
 // text, with charts saved to files.
 //
-// In a program it returns the first error. In a notebook an error ends the cell with its message, except that a data
+// In a program it prints and returns the first error. In a notebook an error ends the cell with its message, except that a data
 // set which is missing is only named, so that the rest of a lesson runs.
 func Show(views ...plots.View) error {
 	for _, view := range views {
@@ -24,6 +24,7 @@ func Show(views ...plots.View) error {
 		switch {
 		case err == nil:
 		case !display.InNotebook():
+			fmt.Fprintln(os.Stderr, err) // a cell pasted into a program does not look at the result
 			return err
 		case errors.Is(err, datasets.ErrMissing):
 			display.Notice(err.Error())

@@ -34,6 +34,15 @@ func folder(variable, fallback string) (string, error) {
 	return filepath.Join(home, fallback), err
 }
 
+// Shown is a path as a message gives it, with ~ for the home folder: a notebook's output is often shared.
+func Shown(path string) string {
+	home, err := os.UserHomeDir()
+	if rest, inside := strings.CutPrefix(path, home+string(filepath.Separator)); inside && err == nil {
+		return filepath.Join("~", rest)
+	}
+	return path
+}
+
 // Offline reports whether RECNB_OFFLINE forbids downloading data sets.
 func Offline() bool {
 	value := strings.ToLower(os.Getenv("RECNB_OFFLINE"))

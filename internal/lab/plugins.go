@@ -42,8 +42,8 @@ func (l *Lab) pluginParts(ctx context.Context) ([]part, error) {
 		parts = append(parts, part{
 			name: "XLA for CUDA", dir: cudaDir, proof: cuda.File, optional: true,
 			fill: func(ctx context.Context, dir string) error {
-				// This package depends on the plugin of its own version and on NVIDIA's libraries.
-				if err := unpack(ctx, dir, "jax-cuda13-plugin[with-cuda]=="+cuda.Version); err != nil {
+				// This package depends on the plugin of its own version and on NVIDIA's libraries. No Python loads them.
+				if err := unpack(ctx, dir, "--python-version=3.12", "jax-cuda13-plugin[with-cuda]=="+cuda.Version); err != nil {
 					return err
 				}
 				return linkNVIDIA(dir)
@@ -78,8 +78,8 @@ func runsCUDA13(gpus string) bool {
 }
 
 // unpack has pip put a requirement and its dependencies into dir.
-func unpack(ctx context.Context, dir, requirement string) error {
-	return pipInstall(ctx, dir+"-pip", "--only-binary=:all:", "--target", dir, requirement)
+func unpack(ctx context.Context, dir string, requirement ...string) error {
+	return pipInstall(ctx, dir+"-pip", append([]string{"--only-binary=:all:", "--target", dir}, requirement...)...)
 }
 
 // linkNVIDIA puts NVIDIA's files where go-xla and the plugin look for them.
