@@ -1,6 +1,6 @@
 """Trains DIN, DIEN or BST of DeepCTR-Torch or torch-rechub on recnb's own examples.
 
-The clock leaves out imports, reading and validation. The loop is ours, since it is faster than either library's.
+The clock leaves out imports, reading and validation. The loop is ours: batches are cut on the device.
 """
 
 import time
@@ -13,7 +13,7 @@ from torch import Tensor
 from trial import DEVICE, Point, Trial, serve
 
 CHECKS = 15  # on validation data, within the time budget
-DEVIATION = 0.05  # of the initial embeddings; the libraries' 0.0001 learns more slowly
+DEVIATION = 0.05  # of the initial embeddings, as in recnb
 
 
 class Examples(TypedDict):

@@ -41,7 +41,7 @@ var clickPeers = []struct {
 	model, inner string
 }{{deepCTR, "DIN", "16"}, {rechub, "DIN", "16"}, {deepCTR, "DIEN", "16"}, {rechub, "DIEN", ""}, {rechub, "BST", "64"}}
 
-// clickComparisons race to a peer's best AUC. The peers get recnb's small architecture and high rate, which beat their defaults.
+// clickComparisons race to a peer's best AUC. The peers get recnb's small architecture and high rate.
 func clickComparisons() (all []comparison) {
 	for _, on := range []struct {
 		data   string
@@ -74,7 +74,8 @@ func stepComparisons() (all []comparison) {
 	return all
 }
 
-// passComparisons time one pass over all training targets, with each side's defaults. RecBole has batches of 512.
+// passComparisons time one pass over all training targets, with each side's defaults. RecBole has batches of 512, and
+// its field models read no history.
 func passComparisons() (all []comparison) {
 	for _, data := range []string{"ml-100k", "ml-1m"} {
 		add := func(task taskKind, changes []string, settings string, names ...string) {
@@ -88,7 +89,7 @@ func passComparisons() (all []comparison) {
 		add(nextItem, everyEvent, `{}`, "FPMC")
 		add(nextItem, nil, `{}`, "LightGCN")
 		add(itemClicks, nil, `{}`, "DIN", "DIEN")
-		add(ratings, nil, `{"threshold": {"rating": 4}, "unused_col": {"inter": ["timestamp"]}}`, "LR", "FM", "DeepFM", "PNN", "AutoInt", "FiGNN")
+		add(ratings, []string{"Window=1"}, `{"threshold": {"rating": 4}, "unused_col": {"inter": ["timestamp"]}}`, "LR", "FM", "DeepFM", "PNN", "AutoInt", "FiGNN")
 	}
 	return all
 }
