@@ -41,7 +41,7 @@ def train(job: Job) -> Trial:
         for batch in batches:
             optimizer.zero_grad()
             loss = model.calculate_loss(batch.to(DEVICE))
-            (sum(loss) if isinstance(loss, tuple) else loss).backward()
+            torch.autograd.backward(loss)  # one tensor, or several to add
             optimizer.step()
             if (steps := steps + 1) == 0:
                 started, rows = time.perf_counter(), len(batch)

@@ -33,21 +33,28 @@ func (c *compiled) scorer(weights engine.Weights) (Scorer, error) {
 			return err
 		}
 		block, tile := make([]float32, c.blockRows()*width), c.tileItems()
-		scores := make([]float32, c.blockRows()*count)
+		var joined []float32 // the tiles' scores side by side, if there are several
+		if tile < count {
+			joined = make([]float32, min(c.blockRows(), len(questions))*count)
+		}
 		for from := 0; from < len(questions); from += c.blockRows() {
 			rows := copy(block, queries[from*width:]) / width
 			for first := range c.tiles {
 				err := runner.Run(factors{block, items[first*width : (first+tile)*width]}, func(outputs [][]float32) {
 					for row := range rows {
-						copy(scores[row*count+first:], outputs[0][row*tile:(row+1)*tile])
+						scores := outputs[0][row*tile : (row+1)*tile]
+						if joined != nil {
+							copy(joined[row*count+first:], scores)
+							scores = joined[row*count : (row+1)*count]
+						}
+						if first+tile == count {
+							visit(from+row, scores)
+						}
 					}
 				})
 				if err != nil {
 					return err
 				}
-			}
-			for row := range rows {
-				visit(from+row, scores[row*count:(row+1)*count])
 			}
 		}
 		return nil
