@@ -21,7 +21,7 @@ func (in input) decode(sink tabular.Sink, readText func(text *bufio.Reader, head
 			return errors.New("it is an xls workbook, or one with a password; save it as xlsx without one, or as CSV UTF-8")
 		}
 		if strings.HasPrefix(c.magic(), pickleMagic) {
-			return errors.New(`it is a Python pickle; save the table as CSV UTF-8, or open CML's matrices by the name "cml-retailrocket"`)
+			return errors.New(`it is a Python pickle; save the table as CSV UTF-8, or open CML's matrices by their folder`)
 		}
 		if kind := c.kind(); kind != "" {
 			return decodeBinary(c, kind, sink)
@@ -42,6 +42,17 @@ func (in input) decode(sink tabular.Sink, readText func(text *bufio.Reader, head
 		return err
 	}
 	return in.withBytes(func(c content) error { return readJSONLines(c.text(), jsonKeys, sink) })
+}
+
+// decodeWithHeader is decode for a table that must have a header. noHeader makes the error from the first line of one without.
+func (in input) decodeWithHeader(sink tabular.Sink, noHeader func(first []string) error) error {
+	return in.decode(sink, func(text *bufio.Reader, head []string) error {
+		layout, ok := findLayout(head, sink.IsHeader)
+		if !ok {
+			return noHeader(head[:1])
+		}
+		return layout.read(text, sink)
+	})
 }
 
 // decoderOf names the remedy for a format that the program does not link.

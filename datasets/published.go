@@ -49,7 +49,7 @@ func (p published) locate() (located, error) {
 		}
 		if err := p.download(dir); err != nil {
 			return located{}, fmt.Errorf("%w: %s needs the file %s in %s; get it from %s (not downloaded: %w)",
-				ErrMissing, p.title, f.name, dir, p.urlOf(f), err)
+				ErrMissing, p.title, f.name, config.Shown(dir), p.urlOf(f), err)
 		}
 		return p.locate()
 	}
@@ -70,7 +70,7 @@ func (p published) describe(paths []string) (located, error) {
 			return located{}, err
 		}
 		part := store.Part{Name: "content of " + f.name, Value: sum}
-		if found := filepath.Base(paths[i]); found != f.name && found != f.name+".zip" {
+		if found := filepath.Base(paths[i]); found != f.name {
 			part.Name = "content of the table in place of " + f.name
 			departures = append(departures, found+" is read in place of "+f.name)
 		} else if f.sha256 != "" && sum != f.sha256 {

@@ -1,9 +1,9 @@
 package datasets
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
+	"encoding/binary"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -38,16 +38,34 @@ func (v Vocabulary) Index(id string) (int32, bool) {
 // IDs returns a new slice of the raw ids by index; element 0 is "".
 func (v Vocabulary) IDs() []string { return append([]string{""}, v.ids...) }
 
-// GobEncode lets a vocabulary be saved with encoding/gob.
+// GobEncode lets a vocabulary be saved with encoding/gob: the count, and then each id after its length.
 func (v Vocabulary) GobEncode() ([]byte, error) {
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(v.ids)
-	return data.Bytes(), err
+	data := binary.AppendUvarint(nil, uint64(len(v.ids)))
+	for _, id := range v.ids {
+		data = append(binary.AppendUvarint(data, uint64(len(id))), id...)
+	}
+	return data, nil
 }
 
-// GobDecode reads what GobEncode wrote.
+var errDamagedIDs = errors.New("a list of ids is damaged")
+
+// GobDecode reads what GobEncode wrote. The ids share one string, which is several times faster than making each.
 func (v *Vocabulary) GobDecode(data []byte) error {
-	return gob.NewDecoder(bytes.NewReader(data)).Decode(&v.ids)
+	count, at := binary.Uvarint(data)
+	if at <= 0 || count > uint64(len(data)) {
+		return errDamagedIDs
+	}
+	text := string(data)
+	v.ids = slices.Grow([]string(nil), int(count))
+	for range count {
+		length, size := binary.Uvarint(data[at:])
+		if at += size; size <= 0 || length > uint64(len(data)-at) {
+			return errDamagedIDs
+		}
+		v.ids = append(v.ids, text[at:at+int(length)])
+		at += int(length)
+	}
+	return nil
 }
 
 func naturalOrder(a, b string) int {
@@ -55,6 +73,30 @@ func naturalOrder(a, b string) int {
 		return cmp.Compare(len(a), len(b))
 	}
 	return strings.Compare(a, b)
+}
+
+// sortNaturally sorts codes by their ids. It keeps each id's length and first bytes beside its code, so that few comparisons
+// wait for memory.
+func sortNaturally(codes []int32, ids []string) {
+	type keyed struct {
+		start        uint64
+		length, code int32
+	}
+	keys := make([]keyed, len(codes))
+	for i, code := range codes {
+		var start [8]byte
+		copy(start[:], ids[code-1])
+		keys[i] = keyed{binary.BigEndian.Uint64(start[:]), int32(len(ids[code-1])), code}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if order := cmp.Or(cmp.Compare(a.length, b.length), cmp.Compare(a.start, b.start)); order != 0 {
+			return order
+		}
+		return naturalOrder(ids[a.code-1], ids[b.code-1])
+	})
+	for i, key := range keys {
+		codes[i] = key.code
+	}
 }
 
 // compact renumbers codes in place over the ids that they use, in natural order.
@@ -73,7 +115,8 @@ func compact(ids []string, codes []int32) (v Vocabulary, old []int32) {
 			old = append(old, int32(code))
 		}
 	}
-	slices.SortFunc(old[1:], func(a, b int32) int { return naturalOrder(ids[a-1], ids[b-1]) })
+	sortNaturally(old[1:], ids)
+	v.ids = slices.Grow(v.ids, len(old)-1)
 	for _, code := range old[1:] {
 		v.ids = append(v.ids, ids[code-1])
 		renumbered[code] = int32(len(v.ids))

@@ -9,13 +9,14 @@ import (
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/display"
 	"github.com/recnb/recnb/internal/fingerprint"
+	"github.com/recnb/recnb/internal/slurm"
 	"github.com/recnb/recnb/plots"
 )
 
 // Show computes what the views lack and shows them: in a notebook as live charts and tables, and in a terminal as
 // text, with charts saved to files.
 //
-// In a program it returns the first error. In a notebook an error ends the cell with its message, except that a data
+// In a program it prints and returns the first error. In a notebook an error ends the cell with its message, except that a data
 // set which is missing is only named, so that the rest of a lesson runs.
 func Show(views ...plots.View) error {
 	for _, view := range views {
@@ -23,6 +24,7 @@ func Show(views ...plots.View) error {
 		switch {
 		case err == nil:
 		case !display.InNotebook():
+			fmt.Fprintln(os.Stderr, err) // a cell pasted into a program does not look at the result
 			return err
 		case errors.Is(err, datasets.ErrMissing):
 			display.Notice(err.Error())
@@ -37,7 +39,7 @@ func Show(views ...plots.View) error {
 
 func show(view plots.View) error {
 	figures, err := view.Figures()
-	if err != nil {
+	if err != nil || slurm.InTask() { // a task only passes through what the program showed before its study
 		return err
 	}
 	for _, figure := range figures {

@@ -31,11 +31,16 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		setupCommand(),
 		labCommand(),
+		initCommand(),
 		doctorCommand(),
 		runCommand(),
+		siteCommand(),
+		fetchCommand(),
 		describeCommand(),
 		trainCommand(),
 		ablateCommand(),
+		recommendCommand(),
+		vectorsCommand(),
 		storeCommand(),
 	)
 	return root
