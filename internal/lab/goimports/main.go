@@ -19,8 +19,8 @@ import (
 const module = "github.com/recnb/recnb/"
 
 var packages = []string{
-	"recnb", "recnb/models", "recnb/blocks", "recnb/ranking", "recnb/click", "recnb/graphs", "recnb/optimize", "recnb/metrics", "recnb/recnbtest",
-	"datasets", "plots",
+	"recnb", "recnb/models", "recnb/blocks", "recnb/ranking", "recnb/click", "recnb/behaviour", "recnb/graphs", "recnb/optimize",
+	"recnb/metrics", "recnb/recnbtest", "datasets", "plots",
 }
 
 func main() {
