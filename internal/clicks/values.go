@@ -3,6 +3,7 @@ package clicks
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,6 +92,10 @@ func valueNumbers(c column, counts []int, asked bool) (numbers []int32, count in
 	if !asked && (text != "" || !fractions || distinct <= buckets) {
 		return numbers, distinct, nil
 	}
+	if doubtful := doubtfulComma(c.texts); doubtful != "" {
+		return nil, 0, fmt.Errorf("the field %q holds %q, whose comma may mark thousands or decimals; save it with a decimal point "+
+			"and no other separator, or leave it out of the task's Fields", c.name, doubtful)
+	}
 	slices.Sort(trained)
 	var edges []float64
 	for i := 1; i < buckets; i++ {
@@ -111,6 +116,22 @@ func valueNumbers(c column, counts []int, asked bool) (numbers []int32, count in
 func parseNumber(text string) (float64, bool) {
 	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	return value, err == nil && !math.IsNaN(value)
+}
+
+var thousands = regexp.MustCompile(`^-?[1-9][0-9]{0,2},[0-9]{3}$`)
+
+// doubtfulComma returns a number such as 1,234, unless another shows that the column has decimal commas.
+func doubtfulComma(texts []string) (doubtful string) {
+	for _, text := range texts {
+		if _, ok := parseNumber(text); !ok || !strings.Contains(text, ",") {
+			continue
+		}
+		if !thousands.MatchString(text) {
+			return ""
+		}
+		doubtful = text
+	}
+	return doubtful
 }
 
 func isMissing(text string) bool { return place([]string{"", "NA", "N/A", "NaN", "null"}, text) >= 0 }
