@@ -51,7 +51,7 @@ var (
 )
 
 // peerAllocator gives the peer the tuning that recnb's back end gives itself.
-var peerAllocator = []string{"MALLOC_MMAP_MAX_=0", fmt.Sprint("MALLOC_TRIM_THRESHOLD_=", math.MaxInt32)}
+var peerAllocator = []string{"MALLOC_MMAP_MAX_=0", fmt.Sprint("MALLOC_TRIM_THRESHOLD_=", math.MaxInt32), fmt.Sprint("MALLOC_TOP_PAD_=", 64<<20)}
 
 // peerJob is what a script reads.
 type peerJob struct {

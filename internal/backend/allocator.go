@@ -10,6 +10,7 @@ static void keep_freed_memory(void) {
 #ifdef __GLIBC__
 	mallopt(M_MMAP_MAX, 0);
 	mallopt(M_TRIM_THRESHOLD, INT_MAX);
+	mallopt(M_TOP_PAD, 64 << 20); // a thread's heap has that size, and is otherwise unmapped whenever it is empty
 #endif
 }
 */

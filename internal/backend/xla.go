@@ -19,7 +19,7 @@ const hasXLA = true
 // it gains, and a schedule that reuses buffers stays in the cache. Without LLVM's unrolling and its costlier passes, compiling
 // takes a quarter less, and a step no longer.
 const cpuFlags = "--xla_disable_hlo_passes=cpu-parallel-task-assigner --xla_cpu_enable_concurrency_optimized_scheduler=false " +
-	"--xla_backend_extra_options=xla_cpu_disable_loop_unrolling --xla_backend_optimization_level=1"
+	"--xla_cpu_multi_thread_eigen=false --xla_backend_extra_options=xla_cpu_disable_loop_unrolling --xla_backend_optimization_level=1"
 
 // cudaFlags make a run repeat bit for bit, which the store and resuming rely on. By default a GPU adds in any order, and
 // XLA picks kernels by timing them, which is also most of its compile time.
