@@ -18,15 +18,18 @@ const (
 	declarations = "var task = recnb.NextItem(datasets.Shop())\nvar run = recnb.Train(task, models.NewSASRec())"
 )
 
-// cellPair is a cell that links the libraries and a cell that shows the run. They differ only
-// in a condition that the compiler cannot decide, so both link the same code. The round makes
-// each source new, as an edit would.
-func cellPair(round int) []string {
-	const cell = "%%%%\nif len(os.Args) %s %d {\n\trecnb.Show(run)\n}"
-	return []string{fmt.Sprintf(cell, ">", 100+round), fmt.Sprintf(cell, "<", 100+round)}
+// cellKinds is a cell that links the libraries, one that shows the run, and one that trains an edited model up to its first
+// point. The first two differ only in a condition that the compiler cannot decide, so both link the same code. The round
+// makes each source new, as an edit would.
+func cellKinds(round int) []string {
+	const (
+		shows  = "%%%%\nif len(os.Args) %s %d {\n\trecnb.Show(run)\n}"
+		trains = "%%%%\nm := models.NewSASRec()\nm.Epochs, m.Dropout = 1, 0.1%d\nrecnb.Show(recnb.Train(task, m))"
+	)
+	return []string{fmt.Sprintf(shows, ">", 100+round), fmt.Sprintf(shows, "<", 100+round), fmt.Sprintf(trains, 100+round)}
 }
 
-// benchCells prints what showing a stored run adds to a cell, through the real kernel.
+// benchCells prints what showing a stored run and starting a new one add to a cell, through the real kernel.
 func benchCells(ctx context.Context, _ options) error {
 	l, err := lab.Find(os.Stderr)
 	if err != nil {
@@ -40,10 +43,10 @@ func benchCells(ctx context.Context, _ options) error {
 	if err := errors.Join(os.Setenv("RECNB_STORE", filepath.Join(dir, "store")), os.Setenv("RECNB_EFFORT", "full")); err != nil {
 		return err
 	}
-	cells := append([]string{declarations}, cellPair(0)...)
+	cells := append([]string{declarations}, cellKinds(0)...)
 	untimed := len(cells) // these train the run and fill the caches
 	for round := range rounds {
-		cells = append(cells, cellPair(round+1)...)
+		cells = append(cells, cellKinds(round+1)...)
 	}
 	notebook := filepath.Join(dir, "cells.ipynb")
 	if err := writeNotebook(notebook, cells); err != nil {
@@ -54,13 +57,14 @@ func benchCells(ctx context.Context, _ options) error {
 	if err != nil {
 		return err
 	}
-	var seconds [2][]float64
+	var seconds [3][]float64
 	for i, s := range executed.CellSeconds[untimed:] {
-		seconds[i%2] = append(seconds[i%2], s)
+		seconds[i%3] = append(seconds[i%3], s)
 	}
 	link, show := median(seconds[0]), median(seconds[1])
 	fmt.Printf("| A cell that | Median of %d |\n|---|---|\n", rounds)
 	fmt.Printf("| only links the libraries | %.2f s |\n| shows a stored run with its chart | %.2f s (%+.2f s) |\n", link, show, show-link)
+	fmt.Printf("| trains an edited SASRec for one epoch, and evaluates it | %.2f s |\n", median(seconds[2]))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/gonum"
@@ -29,6 +30,11 @@ func (g *gradient) add(row int32, share float32, values []float32) {
 		g.sums = append(g.sums, make([]float32, g.width)...)
 	}
 	gonum.Implementation{}.Saxpy(g.width, share, values, 1, g.sums[int(g.place[row]-1)*g.width:], 1)
+}
+
+// boost is 1/√p, from 1 up to most, where p is the share of the rows that the step has touched. Row 0 of a table is padding.
+func (g *gradient) boost(most float64) float64 {
+	return max(1, min(most, math.Sqrt(float64(len(g.place)-1)/float64(max(len(g.touched), 1)))))
 }
 
 // apply updates the touched rows from the sum over so many batches, and starts a new sum.

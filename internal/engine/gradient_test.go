@@ -15,3 +15,18 @@ func TestARowsL2PullsOnceAndOnlyIfTheRowIsTouched(t *testing.T) {
 		t.Errorf("the weights are %v, want %v", weights, want)
 	}
 }
+
+func TestOnlyATableThatAStepHardlyTouchesIsBoosted(t *testing.T) {
+	for _, c := range []struct {
+		rows, touched int
+		most, want    float64
+	}{{101, 4, 8, 5}, {101, 1, 8, 8}, {101, 100, 8, 1}, {101, 4, 0, 1}, {1, 1, 8, 1}} {
+		g := newGradient(c.rows, 1)
+		for row := range c.touched {
+			g.add(int32(c.rows-1-row), 1, []float32{1})
+		}
+		if got := g.boost(c.most); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}

@@ -178,9 +178,8 @@ func trainStep[B any](job Job[B], step Step, runners []*Runner[B], group []B, su
 		return 0, fmt.Errorf("the loss is %v; try a lower Rate", loss)
 	}
 	return loss, derived.around(sums, func() {
-		inner := job.Settings.Optimizer.Step(step.Number, job.Settings.Rate*step.RateShare)
 		for i, t := range step.Weights {
-			update := inner
+			update := job.Settings.Optimizer.Step(step.Number, job.Settings.Rate*step.RateShare*sums[t.Name].boost(job.Settings.RareBoost))
 			if job.Outer != nil && job.Outer.Owns(t.Name) {
 				update = func(_, _, _, _ []float32) {}
 			}

@@ -20,7 +20,7 @@ func newFrame() ClickFrame {
 	return ClickFrame{click.Frame{
 		Embeddings: click.Plain{Deviation: 0.05}, Encoder: click.Concat{}, Head: click.MLP{Hidden: []int{64, 32}, Product: true},
 		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto, Graphs: click.GraphRules{Past: 0.5},
-		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, Anneal: true,
+		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, RareBoost: 8, Anneal: true,
 			Epochs: auto, CheckEvery: 1, Patience: 2},
 	}}
 }
@@ -41,7 +41,7 @@ func (f *ClickFrame) Adapt(stats click.Stats) {
 	if stats.Negatives >= 5 { // an epoch then teaches much about each click, and soon too much
 		mostEpochs = 4
 	}
-	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), 3), mostEpochs))
+	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), byLength(stats.Stats, 6, 3)), mostEpochs))
 }
 
 // Click is the click model with all four slots open.

@@ -14,6 +14,9 @@ type Settings struct {
 	Rate      float64 // the learning rate
 	// Anneal holds the rate for the first half of the run and then lowers it linearly to 0.
 	Anneal bool
+	// RareBoost is the most by which a table's rate is raised. A step moves only the rows that it touches, where ordinary Adam
+	// moves a row that a share p of the steps touch about 1/√p times as far. Up to 1 it raises nothing.
+	RareBoost float64
 	// L2 adds this multiple of a weight to its gradient, in the steps that touch it.
 	L2 float64
 	// Epochs is the most passes over the training data.
@@ -34,7 +37,7 @@ func (s Settings) Check() error {
 		return fmt.Errorf("the setting Rate is %v; it must be above 0", s.Rate)
 	}
 	return errors.Join(AtLeast("Epochs", s.Epochs, 1), AtLeast("CheckEvery", s.CheckEvery, 1),
-		AtLeast("Patience", s.Patience, 0), AtLeast("L2", s.L2, 0))
+		AtLeast("Patience", s.Patience, 0), AtLeast("L2", s.L2, 0), AtLeast("RareBoost", s.RareBoost, 0))
 }
 
 // AtLeast is an error that names a setting if its value is below least.
