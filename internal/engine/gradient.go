@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/gonum"
@@ -17,6 +16,7 @@ type gradient struct {
 	sums    []float32 // [len(touched), width]
 	rowL2   []float32 // see Vocabulary
 	tracked bool      // sums holds new values, not gradients
+	rare    *booster  // may be nil
 }
 
 func newGradient(rows, width int) *gradient {
@@ -30,11 +30,6 @@ func (g *gradient) add(row int32, share float32, values []float32) {
 		g.sums = append(g.sums, make([]float32, g.width)...)
 	}
 	gonum.Implementation{}.Saxpy(g.width, share, values, 1, g.sums[int(g.place[row]-1)*g.width:], 1)
-}
-
-// boost is 1/√p, from 1 up to most, where p is the share of the rows that the step has touched. Row 0 of a table is padding.
-func (g *gradient) boost(most float64) float64 {
-	return max(1, min(most, math.Sqrt(float64(len(g.place)-1)/float64(max(len(g.touched), 1)))))
 }
 
 // apply updates the touched rows from the sum over so many batches, and starts a new sum.
@@ -55,8 +50,9 @@ func (g *gradient) apply(update optimize.Update, l2 float32, batches int, weight
 		if pull > 0 {
 			gonum.Implementation{}.Saxpy(g.width, pull, weights[from:to], 1, sum, 1)
 		}
-		update(weights[from:to], sum, first[from:to], second[from:to])
+		g.rare.move(row, weights[from:to], func() { update(weights[from:to], sum, first[from:to], second[from:to]) })
 	}
+	g.rare.endStep()
 	g.touched, g.sums = g.touched[:0], g.sums[:0]
 }
 
@@ -72,6 +68,15 @@ func (g *gradient) drain(into []float32) {
 
 // gradients holds a gradient for each tensor of a model, by name.
 type gradients map[string]*gradient
+
+// startEpoch gives each table a new booster, so that no state of it crosses a checkpoint.
+func (all gradients) startEpoch(rareBoost float64) {
+	for _, g := range all {
+		if rareBoost > 1 && len(g.place) > 1 {
+			g.rare = &booster{most: rareBoost, last: make([]int32, len(g.place)), before: make([]float32, g.width)}
+		}
+	}
+}
 
 func (p *Program[B]) newGradients(weights Weights) gradients {
 	all := gradients{}

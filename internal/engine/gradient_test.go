@@ -16,17 +16,20 @@ func TestARowsL2PullsOnceAndOnlyIfTheRowIsTouched(t *testing.T) {
 	}
 }
 
-func TestOnlyATableThatAStepHardlyTouchesIsBoosted(t *testing.T) {
-	for _, c := range []struct {
-		rows, touched int
-		most, want    float64
-	}{{101, 4, 8, 5}, {101, 1, 8, 8}, {101, 100, 8, 1}, {101, 4, 0, 1}, {1, 1, 8, 1}} {
-		g := newGradient(c.rows, 1)
-		for row := range c.touched {
-			g.add(int32(c.rows-1-row), 1, []float32{1})
+func TestARareRowMovesByTheRootOfItsWait(t *testing.T) {
+	for most, want := range map[float64][]float32{0: {16, 4, 1}, 3: {16, 8, 3}, 8: {16, 8, 4}} {
+		g, weights := newGradient(3, 1), make([]float32, 3)
+		gradients{"table": g}.startEpoch(most)
+		for step := 1; step <= 16; step++ {
+			for row, every := range []int{1, 4, 16} {
+				if step%every == 0 {
+					g.add(int32(row), 1, []float32{1})
+				}
+			}
+			g.apply(func(weights, _, _, _ []float32) { weights[0]++ }, 0, 1, weights, make([]float32, 3), make([]float32, 3))
 		}
-		if got := g.boost(c.most); got != c.want {
-			t.Errorf("%+v: got %v", c, got)
+		if !slices.Equal(weights, want) {
+			t.Errorf("with at most %v, the rows moved by %v, want %v", most, weights, want)
 		}
 	}
 }

@@ -139,6 +139,7 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients, derived *derive
 			return 0, err
 		}
 	}
+	sums.startEpoch(job.Settings.RareBoost)
 	count, batches := job.Epoch(state.Epoch)
 	if job.Smoke {
 		count = min(count, smokeBatches)
@@ -178,8 +179,9 @@ func trainStep[B any](job Job[B], step Step, runners []*Runner[B], group []B, su
 		return 0, fmt.Errorf("the loss is %v; try a lower Rate", loss)
 	}
 	return loss, derived.around(sums, func() {
+		inner := job.Settings.Optimizer.Step(step.Number, job.Settings.Rate*step.RateShare)
 		for i, t := range step.Weights {
-			update := job.Settings.Optimizer.Step(step.Number, job.Settings.Rate*step.RateShare*sums[t.Name].boost(job.Settings.RareBoost))
+			update := inner
 			if job.Outer != nil && job.Outer.Owns(t.Name) {
 				update = func(_, _, _, _ []float32) {}
 			}

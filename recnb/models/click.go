@@ -20,7 +20,7 @@ func newFrame() ClickFrame {
 	return ClickFrame{click.Frame{
 		Embeddings: click.Plain{Deviation: 0.05}, Encoder: click.Concat{}, Head: click.MLP{Hidden: []int{64, 32}, Product: true},
 		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto, Graphs: click.GraphRules{Past: 0.5},
-		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, RareBoost: 8, Anneal: true,
+		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, RareBoost: auto, Anneal: true,
 			Epochs: auto, CheckEvery: 1, Patience: 2},
 	}}
 }
@@ -37,6 +37,7 @@ func paperFrame(fieldWidth, window, batch int, head ...int) ClickFrame {
 func (f *ClickFrame) Adapt(stats click.Stats) {
 	fill(&f.Window, min(byLength(stats.Stats, 10, 20), cmp.Or(stats.Newest, math.MaxInt)))
 	fill(&f.Batch, 128*min(max(stats.Examples/20_000, 1), 8))
+	fill(&f.RareBoost, byLength(stats.Stats, 8.0, 1)) // long histories touch most rows often, and gain nothing
 	mostEpochs := 10
 	if stats.Negatives >= 5 { // an epoch then teaches much about each click, and soon too much
 		mostEpochs = 4

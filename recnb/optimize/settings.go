@@ -14,8 +14,8 @@ type Settings struct {
 	Rate      float64 // the learning rate
 	// Anneal holds the rate for the first half of the run and then lowers it linearly to 0.
 	Anneal bool
-	// RareBoost is the most by which a table's rate is raised. A step moves only the rows that it touches, where ordinary Adam
-	// moves a row that a share p of the steps touch about 1/√p times as far. Up to 1 it raises nothing.
+	// RareBoost makes up for moving only the rows of a table that a step touches. Ordinary Adam moves a row that is touched
+	// once in n steps about √n times as far, and so does this, but at most RareBoost times. Up to 1 it does nothing.
 	RareBoost float64
 	// L2 adds this multiple of a weight to its gradient, in the steps that touch it.
 	L2 float64
