@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/recnb/recnb/datasets"
+	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
@@ -75,7 +76,13 @@ func Prepare(log *datasets.Log, split datasets.Split, options Options) (*Data, e
 			return nil, fmt.Errorf("the %v part of the split %q %w", datasets.Part(i), split, err)
 		}
 	}
-	return p.Data, p.takeFields()
+	err = p.takeFields()
+	for _, f := range p.Fields {
+		if f.Of == click.OfItem && f.Name != string(click.OfItem) {
+			p.Stats.Attributes++
+		}
+	}
+	return p.Data, err
 }
 
 func checkClasses(examples []Example) error {

@@ -109,6 +109,7 @@ type Stats struct {
 	Examples      int // clicked or not
 	Negatives     int // sampled for each click; 0 if they are the log's own
 	Newest        int // if above 0, the task cuts histories to so many clicks
+	Attributes    int // the fields of items, not counting their ids
 }
 
 // Adapter is a click model whose defaults follow from the data.

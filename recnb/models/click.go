@@ -37,12 +37,15 @@ func paperFrame(fieldWidth, window, batch int, head ...int) ClickFrame {
 func (f *ClickFrame) Adapt(stats click.Stats) {
 	fill(&f.Window, min(byLength(stats.Stats, 10, 20), cmp.Or(stats.Newest, math.MaxInt)))
 	fill(&f.Batch, 128*min(max(stats.Examples/20_000, 1), 8))
-	fill(&f.RareBoost, byLength(stats.Stats, 8.0, 1)) // long histories touch most rows often, and gain nothing
-	mostEpochs := 10
+	boost, leastEpochs, mostEpochs := 1.0, 3, 10
+	if stats.Attributes == 0 { // rare ids must then be learned; beside attributes, they would only be memorised
+		boost, leastEpochs = byLength(stats.Stats, 8.0, 1), byLength(stats.Stats, 6, 3)
+	}
+	fill(&f.RareBoost, boost)
 	if stats.Negatives >= 5 { // an epoch then teaches much about each click, and soon too much
 		mostEpochs = 4
 	}
-	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), byLength(stats.Stats, 6, 3)), mostEpochs))
+	fill(&f.Epochs, min(max(400_000/max(stats.Examples, 1), leastEpochs), mostEpochs))
 }
 
 // Click is the click model with all four slots open.
