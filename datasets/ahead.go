@@ -1,6 +1,9 @@
 package datasets
 
-import "errors"
+import (
+	"errors"
+	"iter"
+)
 
 // rowFunc takes one row. The cells' slice may be reused after it returns.
 type rowFunc func(line int, cells []string) error
@@ -18,7 +21,8 @@ const batchSize = 64 << 10
 var errStopped = errors.New("the rows are no longer wanted")
 
 // splitAhead does what split(take) does, but splits the next rows on another core while take works on the last ones.
-func splitAhead(split func(rowFunc) error, take rowFunc) error {
+// preview, which may be nil, sees each batch of rows before take does.
+func splitAhead(split func(rowFunc) error, take rowFunc, preview func(column func(at int) iter.Seq[string])) error {
 	const batches = 4
 	empty, full, stop := make(chan *batch, batches), make(chan *batch, batches), make(chan struct{})
 	for range batches {
@@ -49,6 +53,9 @@ func splitAhead(split func(rowFunc) error, take rowFunc) error {
 		if takeErr != nil {
 			continue
 		}
+		if preview != nil {
+			preview(b.column)
+		}
 		if takeErr = b.drain(take); takeErr == nil {
 			empty <- b
 		} else {
@@ -66,6 +73,19 @@ func (b *batch) add(line int, cells []string) {
 	b.lines, b.ends = append(b.lines, line), append(b.ends, len(b.cells))
 	for _, cell := range cells {
 		b.size += 1 + len(cell)
+	}
+}
+
+// column yields a cell of each row that is long enough to have it.
+func (b *batch) column(at int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for _, end := range b.ends {
+			if start+at < end && !yield(b.cells[start+at]) {
+				return
+			}
+			start = end
+		}
 	}
 }
 

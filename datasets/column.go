@@ -3,6 +3,7 @@ package datasets
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"iter"
 	"strings"
 )
 
@@ -16,6 +17,9 @@ type column struct {
 
 	slots    []slot  // open addressing; its length is a power of two
 	byNumber []int32 // the codes of ids that are small numbers, in a quarter of the room
+
+	coming []*int32 // room for warm
+	warmed int32    // keeps warm's reads from being optimised away
 }
 
 // idKey is a short id's length and bytes, or longID and a hash.
@@ -53,6 +57,24 @@ func (c *column) add(id string) (isNew bool) {
 	}
 	c.codes = append(c.codes, s.code)
 	return isNew
+}
+
+// warm brings into the cache what add will read for these ids. Reads in a tight loop wait side by side, where add's wait in turn.
+func (c *column) warm(ids iter.Seq[string]) {
+	if len(c.slots) < 1<<15 { // it is in the cache already
+		return
+	}
+	c.coming = c.coming[:0]
+	for id := range ids {
+		if number, small := smallNumber(id); small && number < len(c.byNumber) {
+			c.coming = append(c.coming, &c.byNumber[number])
+		} else {
+			c.coming = append(c.coming, &c.slots[maphash.String(idSeed, id)&uint64(len(c.slots)-1)].code)
+		}
+	}
+	for _, code := range c.coming {
+		c.warmed += *code
+	}
 }
 
 func (c *column) has(id string) bool { return c.slotOf(id).code != 0 }
@@ -114,7 +136,7 @@ func (c *column) extend(other column, rows int) {
 
 // finish returns the column's vocabulary and its codes in that vocabulary. Nothing may be added after it.
 func (c *column) finish() (Vocabulary, []int32) {
-	c.slots, c.byNumber = nil, nil
+	c.slots, c.byNumber, c.coming = nil, nil, nil
 	v, _ := compact(c.ids, c.codes)
 	return v, c.codes
 }

@@ -93,7 +93,7 @@ func (l layout) read(text *bufio.Reader, sink tabular.Sink) error {
 				return err
 			}
 		}
-	}, sink.Row)
+	}, sink.Row, sink.Preview)
 }
 
 // explain places the error that ended the rows, of which the last had so many good cells. The text's end is none.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -49,7 +50,7 @@ func (t *table) rows() int { return len(t.user.codes) }
 // read fills the table from a file in any of File's formats.
 func (t *table) read(in input) error {
 	t.fileName = in.name()
-	sink := tabular.Sink{IsHeader: t.isHeader, Title: t.addTitle, Header: t.setHeader, Row: t.addRow}
+	sink := tabular.Sink{IsHeader: t.isHeader, Title: t.addTitle, Header: t.setHeader, Row: t.addRow, Preview: t.preview}
 	err := in.decode(sink, func(text *bufio.Reader, head []string) error {
 		if known := formatOfFirstLine(t.fileName, strings.TrimSpace(head[0])); known.name != "" {
 			return t.readHeaderless(text, known)
@@ -76,7 +77,7 @@ func (t *table) readHeaderless(text *bufio.Reader, known format) error {
 	if err := t.setHeader(0, known.header); err != nil {
 		return err
 	}
-	return splitAhead(func(take rowFunc) error { return eachRow(text, known.separator, take) }, t.addRow)
+	return splitAhead(func(take rowFunc) error { return eachRow(text, known.separator, take) }, t.addRow, t.preview)
 }
 
 // castHeader returns a header's format and roles. What the user chose comes before what the format says.
@@ -130,6 +131,20 @@ func (t *table) checkChosen(header columnNames) error {
 		}
 	}
 	return nil
+}
+
+// preview warms the columns of ids, which hold many values.
+func (t *table) preview(column func(at int) iter.Seq[string]) {
+	for at, r := range t.roles {
+		switch r {
+		case asUser:
+			t.user.warm(column(at))
+		case asItem:
+			t.item.warm(column(at))
+		case asSession:
+			t.session.warm(column(at))
+		}
+	}
 }
 
 // addRow adds one event.

@@ -5,6 +5,7 @@ package tabular
 import (
 	"fmt"
 	"io"
+	"iter"
 )
 
 // ListSeparator stands between the values of a cell that holds a list. It is ASCII's unit separator.
@@ -40,6 +41,8 @@ type Sink struct {
 	// The line is 0 where the names have none.
 	Header func(line int, names []string) error
 	Row    func(line int, cells []string) error
+	// Preview may be shown the columns of rows that Row is about to get. It changes no result, and may be nil.
+	Preview func(column func(at int) iter.Seq[string])
 }
 
 // Decoder passes the table in a file's bytes to a sink.
