@@ -38,12 +38,12 @@ var idSeed = maphash.MakeSeed()
 // add appends a value and reports whether it is a new one.
 func (c *column) add(id string) (isNew bool) {
 	if id == "" {
-		c.codes = append(c.codes, 0)
+		c.codes = push(c.codes, 0)
 		return false
 	}
 	number, small := smallNumber(id)
 	if small && number < len(c.byNumber) && c.byNumber[number] != 0 {
-		c.codes = append(c.codes, c.byNumber[number])
+		c.codes = push(c.codes, c.byNumber[number])
 		return false
 	}
 	s := c.slotOf(id)
@@ -55,7 +55,7 @@ func (c *column) add(id string) (isNew bool) {
 		c.byNumber = padded(c.byNumber, max(len(c.byNumber), number+1), 0)
 		c.byNumber[number] = s.code
 	}
-	c.codes = append(c.codes, s.code)
+	c.codes = push(c.codes, s.code)
 	return isNew
 }
 
@@ -139,4 +139,12 @@ func (c *column) finish() (Vocabulary, []int32) {
 	c.slots, c.byNumber, c.coming = nil, nil, nil
 	v, _ := compact(c.ids, c.codes)
 	return v, c.codes
+}
+
+// push is append for a column of numbers. append grows a long slice by a quarter, and so copies each value five times.
+func push[T int32 | int64 | float32](values []T, value T) []T {
+	if len(values) == cap(values) {
+		values = append(make([]T, 0, 2*len(values)+8), values...)
+	}
+	return append(values, value)
 }

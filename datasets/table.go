@@ -176,7 +176,7 @@ func (t *table) addRow(line int, row []string) error {
 		}
 	}
 	if ignores {
-		t.unread = append(t.unread, int32(unread))
+		t.unread = push(t.unread, int32(unread))
 	}
 	return nil
 }
@@ -218,7 +218,7 @@ func (t *table) addCell(line int, row []string, at int) error {
 		return t.addTime(line, row, cell)
 	case asPosition:
 		position, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64)
-		t.positions = append(t.positions, position)
+		t.positions = push(t.positions, position)
 		return unless(err == nil, cell, "a whole number")
 	case asLabel:
 		label, ok := parseLabel(cell)
@@ -226,7 +226,7 @@ func (t *table) addCell(line int, row []string, at int) error {
 		return unless(ok, cell, "a label (1 or 0, true or false, yes or no); rename the column if it holds something else")
 	case asRating:
 		rating, ok := parseRating(cell)
-		t.log.Rating = append(t.log.Rating, rating)
+		t.log.Rating = push(t.log.Rating, rating)
 		return unless(ok, cell, "a number")
 	case asOther:
 		// Passing over the events' times would put histories in the wrong order without a sign.

@@ -66,7 +66,7 @@ func (c *timeColumn) add(line int, cell string) error {
 	if c.doubtLine != 0 {
 		c.swapped = append(c.swapped, monthFirst)
 	}
-	c.micros = append(c.micros, at)
+	c.micros = push(c.micros, at)
 	return nil
 }
 
