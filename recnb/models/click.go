@@ -38,7 +38,8 @@ func (f *ClickFrame) Adapt(stats click.Stats) {
 	fill(&f.Window, min(byLength(stats.Stats, 10, 20), cmp.Or(stats.Newest, math.MaxInt)))
 	fill(&f.Batch, 128*min(max(stats.Examples/20_000, 1), 8))
 	boost, leastEpochs, mostEpochs := 1.0, 3, 10
-	if stats.Attributes == 0 { // rare ids must then be learned; beside attributes, they would only be memorised
+	// Beside attributes, rare ids would only be memorised. And a step touches most of a small catalogue anyway.
+	if stats.Attributes == 0 && stats.Items > 2*f.Batch {
 		boost, leastEpochs = byLength(stats.Stats, 8.0, 1), byLength(stats.Stats, 6, 3)
 	}
 	fill(&f.RareBoost, boost)
