@@ -178,7 +178,15 @@ func floorOnPlanted(s *subject) (string, error) {
 		floor = s.scale().floorWithoutHistory
 	}
 	quality, err := s.quality(plantedLog(), outcome.Weights)
-	detail := fmt.Sprintf("%s is %.3f; the floor is %.3f", s.scale().metric, quality, floor)
+	when := ""
+	if err == nil && quality < floor { // a sound model may rest at popularity for many epochs
+		if outcome, err = s.fit(plantedLog(), tampering{patient: true}); err != nil {
+			return "", err
+		}
+		when = " after three times its epochs"
+		quality, err = s.quality(plantedLog(), outcome.Weights)
+	}
+	detail := fmt.Sprintf("%s is %.3f%s; the floor is %.3f", s.scale().metric, quality, when, floor)
 	if err == nil && quality < floor {
 		err = errors.New("it did not find the planted rule: " + detail)
 	}

@@ -132,7 +132,7 @@ func (*clickHarness) causality(engine.Weights) (string, error) {
 // tamper applies t until the returned function is called.
 func (h *clickHarness) tamper(model *clicks.Model, t tampering) (undo func()) {
 	settings := h.frame.Settings
-	if t.shorten(&h.frame.Settings); t.garbage {
+	if t.adjust(&h.frame.Settings); t.garbage {
 		model.Tamper = clickGarbage
 	}
 	return func() { h.frame.Settings, model.Tamper = settings, nil }

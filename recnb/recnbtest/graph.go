@@ -81,6 +81,6 @@ type graphProbe struct {
 
 func (p *graphProbe) Plan() behaviour.Plan {
 	plan := p.Network.Plan()
-	p.shorten(&plan.Settings)
+	p.adjust(&plan.Settings)
 	return plan
 }

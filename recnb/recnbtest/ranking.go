@@ -154,7 +154,7 @@ type probe struct {
 func (p *probe) Recipe() ranking.Training {
 	recipe := p.Network.Recipe()
 	if t := p.current.Load(); t != nil {
-		t.shorten(&recipe.Settings)
+		t.adjust(&recipe.Settings)
 	}
 	return recipe
 }

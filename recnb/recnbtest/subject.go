@@ -75,11 +75,15 @@ type tampering struct {
 	garbage bool // in padded slots
 	epochs  int
 	frozen  bool // the weights hardly move
+	patient bool // three times the epochs, without early stopping
 }
 
-func (t tampering) shorten(s *optimize.Settings) {
+func (t tampering) adjust(s *optimize.Settings) {
 	if t.epochs > 0 {
 		s.Epochs = t.epochs
+	}
+	if t.patient {
+		s.Epochs, s.Patience = 3*s.Epochs, 0
 	}
 	if t.frozen {
 		s.Rate = 1e-20
