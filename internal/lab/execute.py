@@ -7,7 +7,7 @@ import json
 import os
 import re
 import sys
-from datetime import datetime
+import time
 from pathlib import Path
 
 import nbformat
@@ -38,12 +38,6 @@ def complaint(cell: NotebookNode) -> str:
     return source + COLOUR.sub("", "\n".join(text.rstrip() for text in said if text))
 
 
-def take_seconds(cell: NotebookNode) -> float:
-    """Removes a cell's timestamps, which would differ in every run, and returns their span."""
-    stamps = [datetime.fromisoformat(stamp.rstrip("Z")) for stamp in cell.metadata.pop("execution").values()]
-    return (max(stamps) - min(stamps)).total_seconds()
-
-
 def execute(path: Path, kernel: str, with_solutions: bool, with_html: bool) -> dict[str, object]:
     """Returns the executed notebook, or the reason for its failure."""
     try:
@@ -57,18 +51,21 @@ def execute(path: Path, kernel: str, with_solutions: bool, with_html: bool) -> d
     if with_solutions:
         notebook.cells += solutions(notebook)
 
-    started: list[int] = []
+    started: dict[int, float] = {}
+    seconds: list[float] = []
     client = NotebookClient(notebook, kernel_name=kernel, coalesce_streams=True, extra_arguments=["-raw_error"])
-    client.on_cell_execute = lambda cell_index, **_: started.append(cell_index)
+    client.record_timing = False  # GoNB's timestamps are whole seconds, and would differ in every run
+    client.on_cell_execute = lambda cell_index, **_: started.update({cell_index: time.perf_counter()})
+    client.on_cell_executed = lambda cell_index, **_: seconds.append(time.perf_counter() - started[cell_index])
     try:
         client.execute()
     except (CellExecutionError, DeadKernelError) as error:
-        cell = notebook.cells[started[-1]]
-        title = cell.metadata.title if started[-1] >= len(own_cells) else f"cell {started[-1] + 1}"
+        last = max(started)
+        cell = notebook.cells[last]
+        title = cell.metadata.title if last >= len(own_cells) else f"cell {last + 1}"
         verb = "killed the kernel" if isinstance(error, DeadKernelError) else "failed"
         return {"failure": f"{title} {verb}:\n{complaint(cell)}"}
 
-    seconds = [take_seconds(notebook.cells[index]) for index in started]
     notebook.cells = own_cells
     notebook.metadata.kernelspec = {"name": kernel, "display_name": kernel, "language": "go"}
     html = ""
