@@ -1,7 +1,6 @@
 package bipartite
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
@@ -46,10 +45,10 @@ func (p *programs) allVectors(weights engine.Weights) (vectors engine.Weights, e
 }
 
 // Scorer scores with trained weights.
-func (m *Model) Scorer(weights engine.Weights) (_ nextitem.Scorer, err error) {
-	users := weights.Find("/" + userVectors)
-	if users == nil || len(users.Dims) != 2 {
-		return nil, errors.New("the stored weights are not those of a graph model")
+func (m *Model) Scorer(weights engine.Weights) (nextitem.Scorer, error) {
+	users, err := propagated(weights, userVectors)
+	if err != nil {
+		return nil, err
 	}
 	width := users.Dims[1]
 	m.mutex.Lock()

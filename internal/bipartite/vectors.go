@@ -18,7 +18,7 @@ func (*Model) UserVectors(weights engine.Weights, _ *nextitem.Data) (*engine.Ten
 }
 
 func propagated(weights engine.Weights, scope string) (*engine.Tensor, error) {
-	if table := weights.Find("/" + scope); table != nil {
+	if table := weights.Find("/" + scope); table != nil && len(table.Dims) == 2 {
 		return table, nil
 	}
 	return nil, errors.New("the stored weights are not those of a graph model")
