@@ -1,4 +1,4 @@
-export GOTOOLCHAIN := go1.27.3
+export GOTOOLCHAIN := go1.27.5
 export GOEXPERIMENT := simd
 export GOMLX_NO_AUTO_INSTALL := 1
 

@@ -3,27 +3,27 @@ module github.com/recnb/recnb
 go 1.27
 
 require (
-	codeberg.org/go-fonts/liberation v0.5.0
-	github.com/bits-and-blooms/bloom/v3 v3.7.2
+	codeberg.org/go-fonts/liberation v0.6.0
+	github.com/bits-and-blooms/bloom/v3 v3.7.3
 	github.com/go-echarts/go-echarts/v2 v2.6.0
 	github.com/go-rod/rod v0.116.2
 	github.com/gofrs/flock v0.13.2
-	github.com/gomlx/compute v0.1.45
-	github.com/gomlx/go-xla v0.4.45
-	github.com/gomlx/gomlx v0.28.52
+	github.com/gomlx/compute v0.1.49
+	github.com/gomlx/go-xla v0.4.50
+	github.com/gomlx/gomlx v0.28.57
 	github.com/google/renameio/v2 v2.0.2
 	github.com/janpfeifer/gonb v0.11.5
 	github.com/nlpodyssey/gopickle v0.2.0
-	github.com/parquet-go/parquet-go v0.34.1
+	github.com/parquet-go/parquet-go v0.34.2
 	github.com/pkg/errors v0.9.1
 	github.com/rivo/uniseg v0.4.7
 	github.com/spf13/cobra v1.10.2
 	github.com/xuri/excelize/v2 v2.11.1
-	golang.org/x/image v0.44.0
-	golang.org/x/sync v0.24.0
-	golang.org/x/term v0.47.0
-	golang.org/x/text v0.43.0
-	gonum.org/v1/gonum v0.17.0
+	golang.org/x/image v0.49.0
+	golang.org/x/sync v0.25.0
+	golang.org/x/term v0.49.0
+	golang.org/x/text v0.45.0
+	gonum.org/v1/gonum v0.18.0
 	gonum.org/v1/plot v0.17.0
 	pgregory.net/rapid v1.3.0
 )
@@ -60,7 +60,7 @@ require (
 	golang.org/x/crypto v0.58.0 // indirect
 	golang.org/x/exp v0.0.0-20260908205506-85c1c2202aba // indirect
 	golang.org/x/net v0.62.0 // indirect
-	golang.org/x/sys v0.49.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 	k8s.io/klog/v2 v2.140.0 // indirect
 )

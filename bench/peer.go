@@ -29,6 +29,9 @@ type environment struct {
 	requirements []string
 }
 
+// peersPython is the newest that both environments allow: RecTools stops at 3.13, and RecBole's NumPy 1 at 3.12.
+const peersPython = "python3.12"
+
 // RecBole needs older libraries than the others allow.
 var (
 	recent = environment{"Peers", []string{"rectools[torch]==0.19.0", "torch==2.16.0", "pytorch-lightning==2.5.2",
@@ -115,7 +118,7 @@ func (p peer) run(ctx context.Context, python string, job []byte) (trial, error)
 	if python == "" {
 		l, err := lab.At(dir, os.Stderr)
 		if err == nil {
-			python, err = l.Python(ctx, p.environment.name, p.requirements...)
+			python, err = l.Python(ctx, p.environment.name, peersPython, p.requirements...)
 		}
 		if err != nil {
 			return trial{}, err

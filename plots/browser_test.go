@@ -46,7 +46,7 @@ func newSite(t *testing.T, browser *rod.Browser) *site {
 	if err != nil {
 		t.Fatal(err)
 	}
-	library, err := os.ReadFile(filepath.Join(home, "assets", "echarts.min.js"))
+	library, err := os.ReadFile(filepath.Join(home, "lab", "echarts@6.1.0", "echarts.min.js"))
 	if err != nil {
 		t.Fatalf("%v; install npm and run make setup", err)
 	}

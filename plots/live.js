@@ -67,6 +67,7 @@
     const o = chart.options;
     const lines = o.series.some((s) => s.type == "line");
     o.textStyle = { fontFamily };
+    for (const grid of o.grid) grid.outerBoundsMode = "none"; // the margins are the still picture's
     Object.assign(o.legend, { itemGap: 8, formatter: (name) => chart.legend[name] + " " });
     o.tooltip = {
       trigger: lines ? "axis" : "item",

@@ -36,7 +36,7 @@ func becomeAnotherUser(t *testing.T) (home string) {
 	t.Setenv("HOME", home)
 	t.Setenv("RECNB_HOME", "")
 	t.Setenv("RECNB_STORE", "")
-	for _, pattern := range []string{"lab/tools-*", "lab/jupyterlab-*", "xla", "assets"} {
+	for _, pattern := range []string{"lab/tools-*", "lab/jupyterlab-*", "lab/echarts@*", "xla"} {
 		for _, part := range testenv.Must(filepath.Glob(filepath.Join(shared, pattern))) {
 			link := filepath.Join(home, ".recnb", strings.TrimPrefix(part, shared))
 			if os.MkdirAll(filepath.Dir(link), 0o755) != nil || os.Symlink(part, link) != nil {

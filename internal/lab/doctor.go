@@ -22,7 +22,7 @@ func (l *Lab) Examine(ctx context.Context) []Finding {
 	findings := []Finding{
 		{"checkout", l.Root, nil},
 		{"Go and C compilers", s.goRoot, err},
-		{"Python", "3.10 or later, with venv", checkPython(ctx)},
+		{"Python", pythonVersion + " or later, with venv", checkPython(ctx)},
 	}
 	if err == nil {
 		for _, p := range s.parts() {

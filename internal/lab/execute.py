@@ -15,6 +15,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
+lazy from nbconvert import HTMLExporter
+
 FOLD = re.compile(r"<details\b.*?</details>", re.DOTALL | re.IGNORECASE)
 GO_FENCE = re.compile(r"^[ \t]*```go[ \t\r]*\n(.*?)^[ \t]*```", re.DOTALL | re.IGNORECASE | re.MULTILINE)
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -70,8 +72,6 @@ def execute(path: Path, kernel: str, with_solutions: bool, with_html: bool) -> d
     notebook.metadata.kernelspec = {"name": kernel, "display_name": kernel, "language": "go"}
     html = ""
     if with_html:
-        from nbconvert import HTMLExporter  # slow to import
-
         html, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": path.stem}})
     return {"notebook": nbformat.writes(notebook) + "\n", "html": html, "cell_seconds": seconds}
 

@@ -33,7 +33,7 @@ func (l *Lab) Export(ctx context.Context, out string) error {
 	if err := checkPython(ctx); err != nil {
 		return err
 	}
-	s := stack{jupyter: l.pythonPart("JupyterLab", jupyterRequirements)}
+	s := stack{jupyter: l.jupyterPart()}
 	for _, p := range []part{s.jupyter, l.echartsPart(), l.mathJaxPart()} {
 		if err := l.install(ctx, p); err != nil {
 			return err

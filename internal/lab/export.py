@@ -24,7 +24,10 @@ TEMPLATE = r"""
 {% block html_head_js_mermaidjs %}{% endblock %}
 {% block html_head_js_mathjax %}
 <script>
-window.MathJax = {tex: {inlineMath: [["$", "$"], ["\\(", "\\)"]]}, options: {enableMenu: false}};
+window.MathJax = {
+  tex: {inlineMath: [["$", "$"], ["\\(", "\\)"]]},
+  options: {enableMenu: false, menuOptions: {settings: {enrich: false, speech: false, braille: false}}}, // speech needs more files
+};
 </script>
 <script defer src="{{ resources.formulas }}"></script>
 {% endblock %}

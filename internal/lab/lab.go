@@ -20,7 +20,7 @@ import (
 // The Makefile sets the same toolchain and experiment, so cells and bin/recnb share a build cache.
 const (
 	module     = "github.com/recnb/recnb"
-	toolchain  = "go1.27.3"
+	toolchain  = "go1.27.5"
 	experiment = "simd"
 )
 

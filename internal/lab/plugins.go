@@ -43,7 +43,7 @@ func (l *Lab) pluginParts(ctx context.Context) ([]part, error) {
 			name: "XLA for CUDA", dir: cudaDir, proof: cuda.File, optional: true,
 			fill: func(ctx context.Context, dir string) error {
 				// This package depends on the plugin of its own version and on NVIDIA's libraries. No Python loads them.
-				if err := unpack(ctx, dir, "--python-version=3.12", "--ignore-requires-python", "jax-cuda13-plugin[with-cuda]=="+cuda.Version); err != nil {
+				if err := unpack(ctx, dir, "jax-cuda13-plugin[with-cuda]=="+cuda.Version); err != nil {
 					return err
 				}
 				return linkNVIDIA(dir)
@@ -79,7 +79,7 @@ func runsCUDA13(gpus string) bool {
 
 // unpack has pip put a requirement and its dependencies into dir.
 func unpack(ctx context.Context, dir string, requirement ...string) error {
-	return pipInstall(ctx, dir+"-pip", append([]string{"--only-binary=:all:", "--target", dir}, requirement...)...)
+	return pipInstall(ctx, python, dir+"-pip", append([]string{"--only-binary=:all:", "--target", dir}, requirement...)...)
 }
 
 // linkNVIDIA puts NVIDIA's files where go-xla and the plugin look for them.

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,27 +10,32 @@ import (
 	"strings"
 )
 
-var jupyterRequirements = []string{"jupyterlab==4.6.4", "jupyter-server==2.21.3", "nbconvert==7.17.2", "nbclient==0.11.0"}
+var jupyterRequirements = []string{"jupyterlab==4.7.0", "jupyter-server==2.21.3", "nbconvert==7.18.0", "nbclient==0.11.0"}
 
-// Python returns the interpreter of a private environment with these pip requirements,
-// which it installs the first time.
-func (l *Lab) Python(ctx context.Context, name string, requirements ...string) (string, error) {
-	p := l.pythonPart(name, requirements)
+// python is the command that makes the lab's own environments, and pythonVersion the least that it may be.
+const python, pythonVersion = "python3", "3.15"
+
+// Python returns the interpreter of a private environment with these pip requirements. The first time,
+// the command base makes it.
+func (l *Lab) Python(ctx context.Context, name, base string, requirements ...string) (string, error) {
+	p := l.pythonPart(name, base, requirements)
 	return p.path(), l.install(ctx, p)
 }
 
+func (l *Lab) jupyterPart() part { return l.pythonPart("JupyterLab", python, jupyterRequirements) }
+
 // pythonPart is a virtual environment. Its scripts name the folder in which it was made,
 // so its programs are run as python -m.
-func (l *Lab) pythonPart(name string, requirements []string) part {
+func (l *Lab) pythonPart(name, base string, requirements []string) part {
 	return part{
 		name: name, dir: l.folder(strings.ToLower(name), requirements...), proof: "bin/python",
-		fill: func(ctx context.Context, dir string) error { return pipInstall(ctx, dir, requirements...) },
+		fill: func(ctx context.Context, dir string) error { return pipInstall(ctx, base, dir, requirements...) },
 	}
 }
 
 // pipInstall makes a virtual environment and runs pip install in it.
-func pipInstall(ctx context.Context, venv string, args ...string) error {
-	if err := run(command(ctx, "", pythonEnv(), "python3", "-m", "venv", venv)); err != nil {
+func pipInstall(ctx context.Context, base, venv string, args ...string) error {
+	if err := run(command(ctx, "", pythonEnv(), base, "-m", "venv", venv)); err != nil {
 		return err
 	}
 	pip := []string{"-m", "pip", "install", "--no-user", "--no-input", "--no-compile", "--disable-pip-version-check"}
@@ -46,12 +50,12 @@ func pythonEnv() []string {
 }
 
 func checkPython(ctx context.Context) error {
-	if _, err := exec.LookPath("python3"); err != nil {
-		return errors.New("set-up needs Python 3.10 or later, and python3 is not on the PATH (Debian: apt install python3-venv)")
+	if _, err := exec.LookPath(python); err != nil {
+		return fmt.Errorf("set-up needs Python %s or later, and %s is not on the PATH", pythonVersion, python)
 	}
-	const check = "import ensurepip, sys, venv; sys.exit(None if sys.version_info >= (3, 10) else sys.version)"
-	if err := run(command(ctx, "", pythonEnv(), "python3", "-c", check)); err != nil {
-		return fmt.Errorf("set-up needs Python 3.10 or later with venv and pip (Debian: apt install python3-venv): %w", err)
+	const check = "import ensurepip, sys, venv; sys.exit(None if sys.version_info >= tuple(map(int, sys.argv[1].split('.'))) else sys.version)"
+	if err := run(command(ctx, "", pythonEnv(), python, "-c", check, pythonVersion)); err != nil {
+		return fmt.Errorf("set-up needs Python %s or later with venv and pip: %w", pythonVersion, err)
 	}
 	return nil
 }

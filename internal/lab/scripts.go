@@ -11,15 +11,15 @@ import (
 // script is a library for web pages, as npm delivers it.
 type script struct {
 	name, npm, sha256 string
-	files             []string // the script, and then its licence
+	files             []string // the script, and then what states its licence
 }
 
 var (
-	echarts = script{"ECharts", "echarts@5.6.0", "bf4a223524e40b77c304bec67e1222cf551f14880cf42c69dc046558e11c07b1",
+	echarts = script{"ECharts", "echarts@6.1.0", "b66b25aeb4df84e33199dc21694014d336d222cbd9deb0e5a7c14bd6aa0d0fd0",
 		[]string{"dist/echarts.min.js", "LICENSE", "NOTICE"}}
-	// This build of MathJax draws SVG, so it needs no fonts, and it has every TeX extension in one file.
-	mathJax = script{"MathJax", "mathjax@3.2.2", "a4354ff94fd868aea0cc6eaaa79a57fda0588646fc46ee3700a349ee0a11cbe6",
-		[]string{"es5/tex-svg-full.js", "LICENSE"}}
+	// This build of MathJax draws SVG and holds its whole font. The usual one loads letters from the web.
+	mathJax = script{"MathJax", "@mathjax/mathjax-tex-font@4.1.3", "6033b303d289a24bf4ae681403ed34ac978992e25ca1d4f86690f038e6565475",
+		[]string{"tex-mml-svg-mathjax-tex.js", "package.json"}}
 )
 
 func (s script) file() string { return filepath.Base(s.files[0]) }
@@ -27,7 +27,7 @@ func (s script) file() string { return filepath.Base(s.files[0]) }
 // echartsPart is the script that draws live charts.
 func (l *Lab) echartsPart() part {
 	return part{
-		name: echarts.name, dir: filepath.Join(l.home, "assets"), proof: "recnb/" + echarts.file(), optional: true,
+		name: echarts.name, dir: filepath.Join(l.home, "lab", echarts.npm), proof: "recnb/" + echarts.file(), optional: true,
 		fill: func(ctx context.Context, dir string) error {
 			if err := echarts.download(ctx, dir); err != nil {
 				return err

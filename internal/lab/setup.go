@@ -71,7 +71,7 @@ func (l *Lab) plan(ctx context.Context) (s stack, err error) {
 	if s.tools, err = l.toolsPart(); err != nil {
 		return s, err
 	}
-	s.jupyter = l.pythonPart("JupyterLab", jupyterRequirements)
+	s.jupyter = l.jupyterPart()
 	if s.extras, err = l.pluginParts(ctx); err != nil {
 		return s, err
 	}
@@ -85,7 +85,7 @@ func (l *Lab) plan(ctx context.Context) (s stack, err error) {
 // checkGo returns the root of the pinned toolchain, once it and its C compiler are found.
 func (l *Lab) checkGo(ctx context.Context) (string, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return "", errors.New("set-up needs Go 1.21 or later on the PATH: see https://go.dev/dl")
+		return "", errors.New("set-up needs Go 1.27 on the PATH: see https://go.dev/dl")
 	}
 	printed, err := output(l.goCommand(ctx, "env", "GOROOT", "CGO_ENABLED", "CC"))
 	if err != nil {
