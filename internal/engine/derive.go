@@ -90,18 +90,19 @@ func (d *Derivation) start(weights Weights, sums gradients) (r *deriver, err err
 
 // around turns the gradients of the derived tables into those of the weights behind them, calls update, and derives the
 // tables anew. A nil deriver only calls update.
-func (r *deriver) around(sums gradients, update func()) error {
+func (r *deriver) around(sums gradients, update func() error) error {
 	if r == nil {
-		update()
-		return nil
+		return update()
 	}
 	for i, name := range r.tables {
 		sums[name].drain(r.gradients[i])
 	}
-	if err := r.backwards.Run(r.gradients, func(outputs [][]float32) { r.backward.collect(sums, nil, outputs[1:]) }); err != nil {
+	if _, err := differentiate([]*Runner[[][]float32]{r.backwards}, [][][]float32{r.gradients}, sums); err != nil {
 		return err
 	}
-	update()
+	if err := update(); err != nil {
+		return err
+	}
 	return r.refresh(r.forwards)
 }
 

@@ -8,36 +8,51 @@ import (
 	"github.com/recnb/recnb/recnb/optimize"
 )
 
+// A step's work on the host is split into so many shards, which own different rows and run side by side.
+const shards = 2
+
 // gradient sums one tensor's gradient over a step, for the touched rows only. A variable is a single row.
 type gradient struct {
 	width   int
-	place   []int32 // for each row, 1 + its index in touched; 0 if untouched
+	place   []int32 // for each row, 1 + its index in its shard's touched; 0 if untouched
+	first   int     // the shard of row 0
+	shards  [shards]rowSums
+	rowL2   []float32 // see Vocabulary
+	tracked bool      // the sums are of new values, not of gradients
+}
+
+// rowSums is one shard's part of a gradient.
+type rowSums struct {
 	touched []int32
 	sums    []float32 // [len(touched), width]
-	rowL2   []float32 // see Vocabulary
-	tracked bool      // sums holds new values, not gradients
 	rare    *booster  // may be nil
+	_       [64]byte  // keeps two shards out of one cache line
 }
 
 func newGradient(rows, width int) *gradient {
 	return &gradient{width: width, place: make([]int32, rows)}
 }
 
-func (g *gradient) add(row int32, share float32, values []float32) {
-	if g.place[row] == 0 {
-		g.touched = append(g.touched, row)
-		g.place[row] = int32(len(g.touched))
-		g.sums = append(g.sums, make([]float32, g.width)...)
+// add adds to a row's sum, if the shard owns the row. Shards own runs of 16 rows, which is a cache line of place.
+func (g *gradient) add(shard int, row int32, share float32, values []float32) {
+	if (uint(row)/16+uint(g.first))%shards != uint(shard) {
+		return
 	}
-	gonum.Implementation{}.Saxpy(g.width, share, values, 1, g.sums[int(g.place[row]-1)*g.width:], 1)
+	s := &g.shards[shard]
+	if g.place[row] == 0 {
+		s.touched = append(s.touched, row)
+		g.place[row] = int32(len(s.touched))
+		s.sums = append(s.sums, make([]float32, g.width)...)
+	}
+	gonum.Implementation{}.Saxpy(g.width, share, values, 1, s.sums[int(g.place[row]-1)*g.width:], 1)
 }
 
-// apply updates the touched rows from the sum over so many batches, and starts a new sum.
-func (g *gradient) apply(update optimize.Update, l2 float32, batches int, weights, first, second []float32) {
-	for i, row := range g.touched {
+// apply updates a shard's touched rows from the sum over so many batches, and starts a new sum.
+func (g *gradient) apply(shard int, update optimize.Update, l2 float32, batches int, weights, first, second []float32) {
+	s := &g.shards[shard]
+	for i, row := range s.touched {
 		from, to := int(row)*g.width, int(row+1)*g.width
-		sum := g.sums[i*g.width : (i+1)*g.width]
-		g.place[row] = 0
+		sum := s.sums[i*g.width : (i+1)*g.width]
 		if g.tracked {
 			gonum.Implementation{}.Sscal(g.width, 1/float32(batches), sum, 1)
 			copy(weights, sum)
@@ -50,20 +65,30 @@ func (g *gradient) apply(update optimize.Update, l2 float32, batches int, weight
 		if pull > 0 {
 			gonum.Implementation{}.Saxpy(g.width, pull, weights[from:to], 1, sum, 1)
 		}
-		g.rare.move(row, weights[from:to], func() { update(weights[from:to], sum, first[from:to], second[from:to]) })
+		s.rare.move(row, weights[from:to], func() { update(weights[from:to], sum, first[from:to], second[from:to]) })
 	}
-	g.rare.endStep()
-	g.touched, g.sums = g.touched[:0], g.sums[:0]
+	s.rare.endStep()
+	g.forget(shard)
+}
+
+// forget starts a shard's sum anew.
+func (g *gradient) forget(shard int) {
+	s := &g.shards[shard]
+	for _, row := range s.touched {
+		g.place[row] = 0
+	}
+	s.touched, s.sums = s.touched[:0], s.sums[:0]
 }
 
 // drain writes the sum out in full, and starts a new one.
 func (g *gradient) drain(into []float32) {
 	clear(into)
-	for i, row := range g.touched {
-		copy(into[int(row)*g.width:], g.sums[i*g.width:(i+1)*g.width])
-		g.place[row] = 0
+	for shard, s := range g.shards {
+		for i, row := range s.touched {
+			copy(into[int(row)*g.width:], s.sums[i*g.width:(i+1)*g.width])
+		}
+		g.forget(shard)
 	}
-	g.touched, g.sums = g.touched[:0], g.sums[:0]
 }
 
 // gradients holds a gradient for each tensor of a model, by name.
@@ -73,19 +98,23 @@ type gradients map[string]*gradient
 func (all gradients) startEpoch(rareBoost float64) {
 	for _, g := range all {
 		if rareBoost > 1 && len(g.place) > 1 {
-			g.rare = &booster{most: rareBoost, last: make([]int32, len(g.place)), before: make([]float32, g.width)}
+			last := make([]int32, len(g.place))
+			for shard := range shards {
+				g.shards[shard].rare = &booster{most: rareBoost, last: last, before: make([]float32, g.width)}
+			}
 		}
 	}
 }
 
 func (p *Program[B]) newGradients(weights Weights) gradients {
 	all := gradients{}
-	for _, t := range weights {
+	for i, t := range weights {
 		if spec, ok := p.tables[t.Name]; ok {
 			all[t.Name] = newGradient(spec.rows, spec.Width)
 		} else {
 			all[t.Name] = newGradient(1, len(t.Floats))
 		}
+		all[t.Name].first = i / 2 // a layer has a matrix and a bias, so this gives the shards layers in turn
 	}
 	for _, l := range p.lookups {
 		if l.L2 != nil {
@@ -98,22 +127,22 @@ func (p *Program[B]) newGradients(weights Weights) gradients {
 	return all
 }
 
-// collect adds the gradients that a training program returned for a batch. Padding gets none, so it stays zero.
-func (p *Program[B]) collect(into gradients, batch B, outputs [][]float32) {
+// collect adds a shard's part of the gradients that a training program returned for a batch. Padding gets none, so it stays zero.
+func (p *Program[B]) collect(shard int, into gradients, batch B, outputs [][]float32) {
 	for i, l := range p.lookups {
 		sum := into[l.table]
 		for slot, id := range l.ids(batch) {
 			values := outputs[i][slot*sum.width : (slot+1)*sum.width]
 			if set := l.Sets.Of(id); set != nil {
 				for member, row := range set {
-					sum.add(row, l.Sets.share(id, member), values)
+					sum.add(shard, row, l.Sets.share(id, member), values)
 				}
 			} else if id > 0 {
-				sum.add(id, 1, values)
+				sum.add(shard, id, 1, values)
 			}
 		}
 	}
 	for i, name := range slices.Concat(p.learned, p.tracked) {
-		into[name].add(0, 1, outputs[len(p.lookups)+i])
+		into[name].add(shard, 0, 1, outputs[len(p.lookups)+i])
 	}
 }

@@ -3,14 +3,16 @@ package engine
 import (
 	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestARowsL2PullsOnceAndOnlyIfTheRowIsTouched(t *testing.T) {
 	g, weights := newGradient(3, 1), []float32{10, 10, 10}
 	g.rowL2 = []float32{0.5, 0.25, 0.5}
-	g.add(1, 1, []float32{1})
-	g.add(1, 1, []float32{2})
-	g.apply(func(weights, gradient, _, _ []float32) { weights[0] -= gradient[0] }, 0, 1, weights, make([]float32, 3), make([]float32, 3))
+	g.add(0, 1, 1, []float32{1})
+	g.add(0, 1, 1, []float32{2})
+	g.apply(0, func(weights, gradient, _, _ []float32) { weights[0] -= gradient[0] }, 0, 1, weights, make([]float32, 3), make([]float32, 3))
 	if want := []float32{10, 10 - 3 - 2.5, 10}; !slices.Equal(weights, want) {
 		t.Errorf("the weights are %v, want %v", weights, want)
 	}
@@ -23,13 +25,30 @@ func TestARareRowMovesByTheRootOfItsWait(t *testing.T) {
 		for step := 1; step <= 16; step++ {
 			for row, every := range []int{1, 4, 16} {
 				if step%every == 0 {
-					g.add(int32(row), 1, []float32{1})
+					g.add(0, int32(row), 1, []float32{1})
 				}
 			}
-			g.apply(func(weights, _, _, _ []float32) { weights[0]++ }, 0, 1, weights, make([]float32, 3), make([]float32, 3))
+			g.apply(0, func(weights, _, _, _ []float32) { weights[0]++ }, 0, 1, weights, make([]float32, 3), make([]float32, 3))
 		}
 		if !slices.Equal(weights, want) {
 			t.Errorf("with at most %v, the rows moved by %v, want %v", most, weights, want)
 		}
 	}
+}
+
+func TestTheShardsTogetherSumEachRowOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const rows = 70
+		g, want, got := newGradient(rows, 1), make([]float32, rows), make([]float32, rows)
+		g.first = rapid.IntRange(0, 5).Draw(t, "first")
+		for i, row := range rapid.SliceOf(rapid.Int32Range(0, rows-1)).Draw(t, "rows") {
+			want[row] += float32(i)
+			for shard := range shards {
+				g.add(shard, row, 1, []float32{float32(i)})
+			}
+		}
+		if g.drain(got); !slices.Equal(got, want) || slices.Max(g.place) != 0 {
+			t.Errorf("the sums are %v, want %v; places left %v", got, want, g.place)
+		}
+	})
 }

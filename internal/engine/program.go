@@ -17,15 +17,16 @@ import (
 // Program is a traced graph for batches of one shape. It holds no weights, so runs with other seeds can share it,
 // also at the same time.
 type Program[B any] struct {
-	graph     *graph.Graph
-	compile   func() error
-	feeds     map[string]func(*call[B]) any // the flat values of each graph parameter, by its name
-	tables    map[string]tableSpec
-	lookups   []lookup[B]
-	variables []*model.Variable
-	learned   []string // the variables whose gradients a training program returns
-	tracked   []string // those whose new values it returns, such as running means
-	stateSize int
+	graph      *graph.Graph
+	compile    func() error
+	feeds      map[string]func(*call[B]) any // the flat values of each graph parameter, by its name
+	tables     map[string]tableSpec
+	lookups    []lookup[B]
+	variables  []*model.Variable
+	learned    []string // the variables whose gradients a training program returns
+	tracked    []string // those whose new values it returns, such as running means
+	stateSize  int
+	idleInputs sync.Map // from a device to a sync.Pool of *inputs
 	// initial guards store, whose variables are initialised anew for each seed.
 	initial sync.Mutex
 	store   *model.Store

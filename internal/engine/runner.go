@@ -1,8 +1,9 @@
 package engine
 
 import (
-	"github.com/gomlx/compute"
-	"github.com/gomlx/gomlx/core/graph"
+	"errors"
+
+	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/recnb/recnb/internal/backend"
@@ -14,7 +15,7 @@ type call[B any] struct {
 	batch   B
 	noise   uint64
 	state   []float32
-	rows    [][]float32 // room for each lookup
+	room    any // the memory of the input at hand, which its feed may fill and return
 }
 
 // Runner runs a program on one stream of batches. It is not safe for concurrent use; make one per goroutine.
@@ -28,49 +29,71 @@ func (p *Program[B]) Runner(weights Weights) (*Runner[B], error) {
 	if err := p.fits(weights); err != nil {
 		return nil, err
 	}
-	r := &Runner[B]{program: p, call: call[B]{weights: weights, state: make([]float32, p.stateSize)}}
-	for _, l := range p.lookups {
-		r.call.rows = append(r.call.rows, make([]float32, l.node.Shape().Size()))
-	}
-	return r, p.Compile()
+	return &Runner[B]{program: p, call: call[B]{weights: weights, state: make([]float32, p.stateSize)}}, p.Compile()
 }
 
 // Run runs one batch and hands read the outputs, which are valid only during that call.
 func (r *Runner[B]) Run(batch B, read func(outputs [][]float32)) (err error) {
 	defer Catch(&err)
-	r.call.batch = batch
-	results, err := r.execute()
-	outputs := make([][]float32, len(results))
-	for i, result := range results {
-		defer release(result.FinalizeAll, &err)
-		// The view lasts until the tensor is finalised.
-		tensors.MustConstFlatData(result, func(flat []float32) { outputs[i] = flat })
-	}
-	if err != nil {
+	var result outputs
+	defer release(result.free, &err)
+	if err := r.run(batch, &result); err != nil {
 		return err
 	}
-	if r.program.stateSize > 0 {
-		copy(r.call.state, outputs[len(outputs)-1])
-		outputs = outputs[:len(outputs)-1]
-	}
-	read(outputs)
+	read(result.values)
 	return nil
 }
 
-func (r *Runner[B]) execute() (results []*tensors.Tensor, err error) {
-	g := r.program.graph
-	device, done := backend.Borrow(g.Backend())
+// outputs are a call's results. The values are views of the tensors, and last until free.
+type outputs struct {
+	tensors []*tensors.Tensor
+	values  [][]float32
+}
+
+func (o *outputs) free() (err error) {
+	for _, t := range o.tensors {
+		err = errors.Join(err, t.FinalizeAll())
+	}
+	return err
+}
+
+func (r *Runner[B]) run(batch B, into *outputs) (err error) {
+	r.call.batch = batch
+	if into.tensors, err = r.execute(); err != nil {
+		return err
+	}
+	for _, t := range into.tensors {
+		tensors.MustConstFlatData(t, func(flat []float32) { into.values = append(into.values, flat) })
+	}
+	if last := len(into.values) - 1; r.program.stateSize > 0 {
+		copy(r.call.state, into.values[last])
+		into.values = into.values[:last]
+	}
+	return nil
+}
+
+func (r *Runner[B]) execute() (_ []*tensors.Tensor, err error) {
+	p, on := r.program, r.program.graph.Backend()
+	device, done := backend.Borrow(on)
 	defer done()
-	inputs := make([]compute.Buffer, g.NumParameters())
-	for i := range inputs {
-		parameter := g.GetParameterByHandle(graph.ParameterHandle(i))
-		flat := r.program.feeds[parameter.GetParameterName()](&r.call)
-		if inputs[i], err = g.Backend().BufferFromFlatData(device, flat, parameter.Shape()); err != nil {
+	in, err := p.takeInputs(device)
+	if err != nil {
+		return nil, err
+	}
+	defer in.pool.Put(in)
+	for i, room := range in.flats {
+		r.call.room = room
+		flat := p.feeds[p.parameter(i).GetParameterName()](&r.call)
+		if on.HasSharedBuffers() {
+			err = dtypes.SafeCopyAnySlice(room, flat)
+		} else if in.buffers[i], err = on.BufferFromFlatData(device, flat, p.parameter(i).Shape()); err == nil {
+			defer release(in.buffers[i].Finalize, &err)
+		}
+		if err != nil {
 			return nil, err
 		}
-		defer release(inputs[i].Finalize, &err)
 	}
-	return g.RunWithBuffers(inputs, make([]bool, len(inputs)), device), nil
+	return p.graph.RunWithBuffers(in.buffers, make([]bool, len(in.buffers)), device), nil
 }
 
 // release frees device memory now: Go's collector does not see its size, and would let it pile up.

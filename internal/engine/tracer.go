@@ -84,9 +84,8 @@ func (t *Tracer[B]) FeedRows(name string, table blocks.Table, ids blocks.IDs) *g
 }
 
 func (t *Tracer[B]) rows(table string, width int, from column[B], dims []int) *graph.Node {
-	index := len(t.program.lookups)
 	node := t.input(dtypes.Float32, slices.Concat(dims, []int{width}), func(c *call[B]) any {
-		rows, source := c.rows[index], c.weights.Find(table)
+		rows, source := c.room.([]float32), c.weights.Find(table)
 		for i, id := range from.ids(c.batch) {
 			if from.Sets.Of(id) != nil {
 				source.meanOfSet(rows[i*width:(i+1)*width], from.Sets, id)

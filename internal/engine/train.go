@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/recnb/recnb/recnb/metrics"
@@ -162,58 +160,6 @@ func trainEpoch[B any](job Job[B], state *state, sums gradients, derived *derive
 		}
 	}
 	return total / float64(max(done, 1)), nil
-}
-
-// trainStep returns the sum of the batches' losses.
-func trainStep[B any](job Job[B], step Step, runners []*Runner[B], group []B, sums gradients, derived *deriver) (float64, error) {
-	if job.Outer != nil {
-		if err := job.Outer.Learn(step, group[0]); err != nil {
-			return 0, err
-		}
-	}
-	loss, err := differentiate(runners, group, sums)
-	if err != nil {
-		return 0, err
-	}
-	if math.IsNaN(loss) || math.IsInf(loss, 0) {
-		return 0, fmt.Errorf("the loss is %v; try a lower Rate", loss)
-	}
-	return loss, derived.around(sums, func() {
-		inner := job.Settings.Optimizer.Step(step.Number, job.Settings.Rate*step.RateShare)
-		for i, t := range step.Weights {
-			update := inner
-			if job.Outer != nil && job.Outer.Owns(t.Name) {
-				update = func(_, _, _, _ []float32) {}
-			}
-			sums[t.Name].apply(update, float32(job.Settings.L2), len(group), t.Floats, step.First[i].Floats, step.Second[i].Floats)
-		}
-	})
-}
-
-// differentiate runs the batches side by side and returns the sum of their losses. It adds their gradients in the
-// order of the batches, so the result does not depend on which finishes first or on the number of cores.
-func differentiate[B any](runners []*Runner[B], batches []B, sums gradients) (float64, error) {
-	loss, failures := 0.0, make([]error, len(batches))
-	turn := make(chan struct{})
-	close(turn)
-	for i, batch := range batches {
-		mine, next := turn, make(chan struct{})
-		go func() {
-			defer close(next)
-			failures[i] = runners[i].Run(batch, func(outputs [][]float32) {
-				<-mine
-				loss += float64(outputs[0][0])
-				runners[i].program.collect(sums, batch, outputs[1:])
-			})
-			<-mine
-		}()
-		turn = next
-	}
-	<-turn
-	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil }); i >= 0 {
-		return 0, failures[i]
-	}
-	return loss, nil
 }
 
 // prefetch makes up to count batches in the background, while the device works, and groups them by size.

@@ -9,7 +9,7 @@ type Optimizer interface {
 }
 
 // Update changes weights in place. first and second are the optimiser's memory for those weights, and start at zero.
-// All four slices have one length.
+// All four slices have one length. It is called for different weights at the same time.
 type Update func(weights, gradient, first, second []float32)
 
 // Adam scales a running mean of the gradient by the root of a running mean of its square.
