@@ -14,7 +14,7 @@ var cmlBehaviours = map[string]string{"pv": "view", "fav": "favourite"}
 // readCML reads a matrix of users by items for each behaviour, train_mat_BEHAVIOUR.pkl, whose values are Unix times, and then
 // the matrix of test purchases, which has no times.
 func readCML(paths []string) (*Log, error) {
-	train, test := table{file: eventsFile}, table{file: Test.String()}
+	train, test := table{file: EventsFile}, table{file: TestFile}
 	last := len(paths) - 1
 	for _, path := range paths[:last] {
 		behaviour := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "train_mat_"), ".pkl")

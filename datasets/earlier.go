@@ -43,7 +43,7 @@ type earlierLog struct {
 // joinEarlier gives users the categories and brands of their newest behaviours before their first event. The behaviours
 // name no items, so they cannot be events; and a later one could follow from a click that is to be predicted.
 func joinEarlier(l *Log, in input) error {
-	e := earlierLog{file: string(EarlierFile), log: l, first: make([]int64, l.Users.Len()+1), newest: make([][]earlierBehaviour, l.Users.Len()+1)}
+	e := earlierLog{file: EarlierFile, log: l, first: make([]int64, l.Users.Len()+1), newest: make([][]earlierBehaviour, l.Users.Len()+1)}
 	for event, at := range slices.Backward(l.Time) {
 		e.first[l.User[event]] = at
 	}

@@ -20,8 +20,6 @@ func File(path string, options ...Option) Source {
 	return Source{origin: newFile(path, options)}
 }
 
-const eventsFile = string(EventsFile)
-
 type file struct {
 	path         string
 	alternatives []string // data set names that the path may have been meant as
@@ -209,7 +207,7 @@ func readFiles(path string, o fileOptions) (*Log, error) {
 
 // readSplit gathers the rows of a file and of any held-out files.
 func readSplit(path string, o fileOptions) (*table, input, error) {
-	t := &table{file: eventsFile, chosen: o.columns}
+	t := &table{file: EventsFile, chosen: o.columns}
 	t.times.dayFirst, t.times.monthFirst = o.dates == DayFirst, o.dates == MonthFirst
 	in, err := findInput(path)
 	if err == nil {

@@ -61,7 +61,7 @@ func (t *table) order() ([]int32, error) {
 	return order, nil
 }
 
-func (t *table) lineOf(row int) (file string, line int) {
+func (t *table) lineOf(row int) (file FileRole, line int) {
 	after, _ := slices.BinarySearchFunc(t.runs, row+1, func(run lineRun, row int) int { return cmp.Compare(run.row, row) })
 	run := t.runs[after-1]
 	return run.file, run.line + row - run.row

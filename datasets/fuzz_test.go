@@ -96,7 +96,7 @@ func FuzzBehaviourLog(f *testing.F) {
 
 func FuzzSparse(f *testing.F) {
 	fuzzFile(f, func(_, fuzzed string) (*Log, error) {
-		t := table{file: eventsFile}
+		t := table{file: EventsFile}
 		if err := t.addMatrix(fuzzed, "view", "user", "item", "behaviour", "time"); err != nil {
 			return nil, err
 		}

@@ -52,10 +52,10 @@ const (
 	asideDuplicate = "repeats an earlier row"
 )
 
-func setAside(list []SetAside, file, reason string, line int) []SetAside {
-	at := slices.IndexFunc(list, func(s SetAside) bool { return s.File == FileRole(file) && s.Reason == reason })
+func setAside(list []SetAside, file FileRole, reason string, line int) []SetAside {
+	at := slices.IndexFunc(list, func(s SetAside) bool { return s.File == file && s.Reason == reason })
 	if at < 0 {
-		return append(list, SetAside{FileRole(file), reason, []int{line}})
+		return append(list, SetAside{file, reason, []int{line}})
 	}
 	list[at].Lines = append(list[at].Lines, line)
 	return list
@@ -63,7 +63,7 @@ func setAside(list []SetAside, file, reason string, line int) []SetAside {
 
 // grid is what tables of events and side tables share: a header, and the rules for a row's shape.
 type grid struct {
-	file   string // a FileRole
+	file   FileRole
 	header []string
 	aside  []SetAside
 }

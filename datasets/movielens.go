@@ -50,7 +50,7 @@ func readMovieLens1M(paths []string) (l *Log, err error) {
 }
 
 func readRatings(path, separator string) (*Log, error) {
-	t := table{file: eventsFile}
+	t := table{file: EventsFile}
 	err := withText(path, func(text *bufio.Reader) error {
 		if err := t.readHeaderless(text, format{header: ratingsHeader(), separator: separator}); err != nil {
 			return err

@@ -32,7 +32,7 @@ type sideTable struct {
 
 // join adds the table's columns to a log, whose own column of these ids has the given name.
 func (s side) join(l *Log, in input, logsName string) error {
-	t := sideTable{file: s.owner.String() + " table", side: s, ids: l.Items, idNames: []string{s.ID}, lines: []int{0}}
+	t := sideTable{file: FileRole(s.owner.String() + " table"), side: s, ids: l.Items, idNames: []string{s.ID}, lines: []int{0}}
 	fields := &l.ItemFields
 	if s.owner == asUser {
 		t.ids, fields = l.Users, &l.UserFields

@@ -80,7 +80,7 @@ func (t *table) addHeldOut(path string, part Part) error {
 	if err != nil {
 		return err
 	}
-	held := table{file: part.String(), chosen: t.chosen}
+	held := table{file: FileRole(part.String()), chosen: t.chosen}
 	held.times.dayFirst, held.times.monthFirst = t.times.dayFirst, t.times.monthFirst
 	if err := held.read(in); err != nil {
 		return err
@@ -116,7 +116,7 @@ func (t *table) join(held *table, part Part) error {
 	t.unread = append(padded(t.unread, before, 0), padded(held.unread, added, 0)...)
 	if t.times.micros != nil && held.times.micros == nil {
 		t.dateLast(before)
-		t.log.Notes = append(t.log.Notes, "the "+held.file+" file has no times, so its events get their user's latest and come after it")
+		t.log.Notes = append(t.log.Notes, "the "+string(held.file)+" file has no times, so its events get their user's latest and come after it")
 	}
 	t.times.micros = append(t.times.micros, held.times.micros...)
 	for _, run := range held.runs {

@@ -42,7 +42,7 @@ type table struct {
 // lineRun starts a stretch of rows that lie on consecutive lines.
 type lineRun struct {
 	row, line int
-	file      string
+	file      FileRole
 }
 
 func (t *table) rows() int { return len(t.user.codes) }
@@ -124,7 +124,7 @@ func (t *table) setHeader(line int, names []string) error {
 func (t *table) checkChosen(header columnNames) error {
 	for _, n := range t.chosen.namedRoles() {
 		switch at := header.find(n.name); {
-		case at < 0 && t.file == eventsFile:
+		case at < 0 && t.file == EventsFile:
 			return fmt.Errorf("there is no column %q (%v); the header has %.40q", n.name, n.role, t.header)
 		case at >= 0 && t.roles[at] != n.role:
 			return fmt.Errorf("the column %q is named twice, as %q and as %q", n.name, t.roles[at], n.role)
