@@ -31,3 +31,13 @@ func TestClickModelsSavedInFormat1StillScoreAlike(t *testing.T) {
 		}
 	}
 }
+
+// These are from a shop of 40 shoppers. Each number is how far the model put its sixth item above its fifteenth for user 1.
+func TestGraphModelsSavedInFormat1StillScoreAlike(t *testing.T) {
+	for name, want := range map[string]float64{"lightgcn": -2.4592, "lightgcn-weighted": -2.2473, "sgl": 0.9752, "cml": -0.0034} {
+		trained := testenv.Must(recnb.Load("../testdata/format1/"+name+".safetensors", testenv.Must(models.ByName(name))))
+		if scores := testenv.Must(trained.Scores("1")); math.Abs(float64(scores[5]-scores[14])-want) > 0.0002 {
+			t.Errorf("%s puts one item %.4f above the other, want %.4f", name, scores[5]-scores[14], want)
+		}
+	}
+}
