@@ -7,7 +7,6 @@ import (
 
 	"github.com/gomlx/gomlx/ml/model"
 
-	"github.com/recnb/recnb/internal/bipartite"
 	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/internal/nextitem"
@@ -129,16 +128,8 @@ func (l nextItemLearner) scoreUsers(weights engine.Weights, visit func(int32, []
 	return nextitem.ScoreEnds(score, data, visit)
 }
 
-// embedder is the part of every ranker that only exports need.
-type embedder interface {
-	ItemVectors(engine.Weights) (*engine.Tensor, error)
-	UserVectors(engine.Weights, *nextitem.Data) (*engine.Tensor, error)
-}
-
-var _, _ embedder = (*nextitem.Model)(nil), (*bipartite.Model)(nil)
-
 func (l nextItemLearner) itemVectors(weights engine.Weights) (*engine.Tensor, error) {
-	return l.runner.(embedder).ItemVectors(weights)
+	return l.runner.ItemVectors(weights)
 }
 
 func (l nextItemLearner) userVectors(weights engine.Weights) (*engine.Tensor, error) {
@@ -146,7 +137,7 @@ func (l nextItemLearner) userVectors(weights engine.Weights) (*engine.Tensor, er
 	if err != nil {
 		return nil, err
 	}
-	return l.runner.(embedder).UserVectors(weights, data)
+	return l.runner.UserVectors(weights, data)
 }
 
 func (l clickLearner) userIDs() ([]string, error) {

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/recnb/recnb/datasets"
-	"github.com/recnb/recnb/internal/bipartite"
 	"github.com/recnb/recnb/internal/clicks"
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/internal/fingerprint"
@@ -67,39 +66,16 @@ func (o *nextItemProblem) prepareModel(model Model, backend string) (learner, fi
 	if o.Behaviours != nil {
 		stats.Targets = o.Behaviours[0].Pairs
 	}
-	if err := settleRanker(model, stats); err != nil {
+	kind := kindOf(model)
+	if err := kind.settle(stats); err != nil {
 		return nil, fingerprint.Code{}, err
 	}
-	runner, err := newRanker(model, o.Sizes, backend)
+	runner, err := kind.open(o.Sizes, backend)
 	if err != nil {
 		return nil, fingerprint.Code{}, err
 	}
-	if _, onGraph := model.(behaviour.Network); onGraph {
-		code, err := fingerprint.Of(model, bipartite.NewModel)
-		return nextItemLearner{o, runner}, code, err
-	}
-	code, err := fingerprint.Of(model, nextitem.NewModel)
+	code, err := kind.code()
 	return nextItemLearner{o, runner}, code, err
-}
-
-// ranker is a model of histories or of the user-item graph, ready for a back end.
-type ranker interface {
-	Fit(data *nextitem.Data, seed uint64, smoke bool, session engine.Session) (engine.Outcome, error)
-	Scorer(engine.Weights) (nextitem.Scorer, error)
-}
-
-func settleRanker(model Model, stats behaviour.Stats) error {
-	if network, onGraph := model.(behaviour.Network); onGraph {
-		return bipartite.Settle(network, stats)
-	}
-	return nextitem.Settle(model, stats.Stats)
-}
-
-func newRanker(model Model, sizes nextitem.Sizes, backend string) (ranker, error) {
-	if network, onGraph := model.(behaviour.Network); onGraph {
-		return bipartite.NewModel(network, sizes, backend), nil
-	}
-	return nextitem.NewModel(model, sizes, backend)
 }
 
 func (o *nextItemProblem) inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) error {
@@ -110,23 +86,7 @@ func (o *nextItemProblem) inspect(i Inspection, model Model, weights engine.Weig
 	if err != nil {
 		return err
 	}
-	if network, onGraph := model.(behaviour.Network); onGraph {
-		return bipartite.NewModel(network, o.Sizes, inspectionBackend).Inspect(data, weights, i.name, i.whom(data.UserIDs[:data.Users+1]), visit)
-	}
-	runner, err := nextitem.NewModel(model, o.Sizes, inspectionBackend)
-	if err != nil {
-		return err
-	}
-	var questions []ranking.Question
-	for _, user := range i.whom(data.UserIDs) {
-		last, err := historyEnd(data, user)
-		if err != nil {
-			return err
-		}
-		last.Place = max(last.Place-1, 1)
-		questions = append(questions, data.Question(last))
-	}
-	return nextitem.Inspect(runner, weights, i.name, questions, visit)
+	return kindOf(model).inspect(i, data, weights, visit)
 }
 
 func (o *nextItemProblem) testCases() ([]testCase, error) {
@@ -225,12 +185,12 @@ func lossName(model Model) string {
 // nextItemScorer is Trained.score for a next-item model.
 func nextItemScorer(model Model, d description, weights engine.Weights) (func(ranking.Question) ([]float32, error), error) {
 	sizes := nextitem.Sizes{Users: len(d.Users) - 1, Items: len(d.Items) - 1}
-	runner, err := newRanker(model, sizes, inspectionBackend)
-	_, onGraph := model.(behaviour.Network)
+	kind := kindOf(model)
+	runner, err := kind.open(sizes, inspectionBackend)
 	scorer := sync.OnceValues(func() (nextitem.Scorer, error) { return runner.Scorer(weights) })
 	return func(question ranking.Question) (scores []float32, err error) {
-		if onGraph && question.User == 0 && len(question.History) > 0 {
-			return nil, fmt.Errorf("%s knows users by their place in its graph and reads no typed history; name the user", model.Name())
+		if err := kind.accepts(question); err != nil {
+			return nil, err
 		}
 		score, err := scorer()
 		if err != nil {

@@ -84,7 +84,7 @@ func Load(path string, kind Model) (*Trained, error) {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
 	if stats := (ranking.Stats{Users: len(d.Users) - 1, Items: len(d.Items) - 1}); d.Click == nil {
-		err = settleRanker(model, behaviour.Stats{Stats: stats})
+		err = kindOf(model).settle(behaviour.Stats{Stats: stats})
 	} else {
 		err = clicks.Settle(model, click.Stats{Stats: stats})
 	}

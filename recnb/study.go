@@ -23,6 +23,7 @@ type studyPlan struct {
 	seeds   int
 	metric  metrics.Metric
 	tuned   bool
+	ranked  bool
 	slurm   *Slurm     // nil to train here
 	grid    []gridAxis // of a sweep, whose arms are its points with the last axis running fastest
 	invalid error      // a mistake in the recipe, reported when a result is asked for

@@ -55,6 +55,13 @@ func TestAnAblationJudgesEachArmAndTrainsOnlyWhatIsNew(t *testing.T) {
 	wantShown(t, study.Seeds(1), "no verdict from one seed")
 	wantShown(t, study.Curves(), "frozen", "seconds")
 
+	ranked := testenv.Must(study.Ranked().Result())
+	if first, last := ranked.Arms[0], ranked.Arms[4:]; first.Name != result.BestOnValidation().Name || first.Verdict != "" ||
+		last[0].Name != "frozen" || last[0].Verdict != metrics.Worse || last[1].Name != "broken" {
+		t.Errorf("ranked from %q (%q) to %q (%q) and %q", first.Name, first.Verdict, last[0].Name, last[0].Verdict, last[1].Name)
+	}
+	wantShown(t, study.Costs(), "frozen", "seconds of a run")
+
 	dir := filepath.Join(t.TempDir(), "new")
 	if err := result.Export(dir); err != nil {
 		t.Fatal(err)
@@ -62,6 +69,21 @@ func TestAnAblationJudgesEachArmAndTrainsOnlyWhatIsNew(t *testing.T) {
 	for _, name := range []string{"study.md", "study.csv", "study.tex", "study.svg"} {
 		if !strings.Contains(string(testenv.Must(os.ReadFile(filepath.Join(dir, name)))), "less dropout") {
 			t.Errorf("%s lacks an arm", name)
+		}
+	}
+}
+
+func TestCostsMarkTheArmsThatNoFasterOneBeatsOnValidationData(t *testing.T) {
+	run := []*recnb.Result{{}}
+	result := recnb.StudyResult{Metric: metrics.LogLoss(), Arms: []recnb.Arm{
+		{Name: "counted", Valid: 0.7, Mean: 0.7, Runs: run}, {Name: "slow", Valid: 0.4, Mean: 0.5, Seconds: 9, Runs: run},
+		{Name: "lucky", Valid: 0.6, Mean: 0.1, Seconds: 5, Runs: run}, {Name: "quick", Valid: 0.5, Mean: 0.5, Seconds: 2, Runs: run},
+	}}
+	points := result.Costs().Points
+	testenv.Want(t, len(points) == 4, "every arm is drawn")
+	for _, p := range points {
+		if best := p.Group == "the best in its time"; best == (p.Label == "lucky") || !(p.X > 0) {
+			t.Errorf("%+v", p)
 		}
 	}
 }

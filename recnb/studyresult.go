@@ -56,6 +56,9 @@ func (p studyPlan) judge(arms []*openArm) *StudyResult {
 	for _, a := range arms {
 		r.Arms = append(r.Arms, r.summarise(a))
 	}
+	if p.ranked {
+		slices.SortStableFunc(r.Arms, r.byValidation)
+	}
 	if r.Arms[0].Err != nil {
 		return r
 	}
@@ -118,13 +121,4 @@ func (r *StudyResult) lacksPopularity() bool {
 // finished lists the arms that did not fail.
 func (r *StudyResult) finished() []Arm {
 	return slices.DeleteFunc(slices.Clone(r.Arms), func(a Arm) bool { return a.Err != nil })
-}
-
-// BestOnValidation returns the arm to choose, or nil if all have failed. Test scores play no part.
-func (r *StudyResult) BestOnValidation() *Arm {
-	finished := r.finished()
-	if len(finished) == 0 {
-		return nil
-	}
-	return new(slices.MaxFunc(finished, func(a, b Arm) int { return cmp.Compare(r.Metric.Sign()*a.Valid, r.Metric.Sign()*b.Valid) }))
 }

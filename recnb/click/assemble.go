@@ -57,7 +57,7 @@ func (f *Frame) Described(fields []Field) []Field {
 
 // Known picks the fields that the head gets, in the order of Features.Fields.
 func (f *Frame) Known(fields []Field) []Field {
-	others := slices.DeleteFunc(slices.Clone(fields), func(field Field) bool { return f.describes(field) || field.IsID() && !f.UserID })
+	others := slices.DeleteFunc(slices.Clone(fields), func(field Field) bool { return f.describes(field) || field.isID() && !f.UserID })
 	return slices.DeleteFunc(append(f.Described(fields), others...), func(field Field) bool { return field.Candidates == nil })
 }
 

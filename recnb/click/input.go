@@ -37,8 +37,8 @@ func (f Field) Scope(scope *model.Scope) *model.Scope {
 	return scope.At("%s %s", f.Of, url.PathEscape(f.Name))
 }
 
-// IsID reports whether the field is the id of the user or item.
-func (f Field) IsID() bool { return f.Of != OfEvent && f.Name == string(f.Of) }
+// isID reports whether the field is the id of the user or item.
+func (f Field) isID() bool { return f.Of != OfEvent && f.Name == string(f.Of) }
 
 // GapBuckets is the number of values in Timing.Gaps.
 const GapBuckets = 32

@@ -27,10 +27,6 @@ func ExampleAtCutoffs() {
 	// Output: 0.500 0.375 0.333
 }
 
-func TestAveragePrecisionDividesByTheRelevantItems(t *testing.T) {
-	near(t, "AP", metrics.AveragePrecision([]int32{1, 3}), 5.0/6)
-}
-
 func TestAUC(t *testing.T) {
 	labels := []bool{true, false, true, false}
 	for want, scores := range map[float64][]float64{0.5: {7, 7, 7, 7}, 1: {2, 1, 3, 0}, 0.875: {1, 1, 2, 0}} {

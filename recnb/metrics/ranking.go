@@ -47,12 +47,3 @@ func AtCutoffs(ranks []int32, cutoffs ...int) Values {
 	}
 	return values
 }
-
-// AveragePrecision is the mean of the precision at each relevant item, given the ranks of all of them in rising order.
-func AveragePrecision(ranks []int32) float64 {
-	sum := 0.0
-	for i, rank := range ranks {
-		sum += float64(i+1) / float64(rank)
-	}
-	return sum / float64(max(len(ranks), 1))
-}
