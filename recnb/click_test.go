@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	. "github.com/gomlx/gomlx/core/graph"
@@ -160,5 +161,19 @@ func TestAUserWithoutTrainingEventsGetsFiniteScoresFromGraphModels(t *testing.T)
 		run := recnb.Train(task, m)
 		testenv.Want(t, len(testenv.Must(run.By(recnb.Lateness())()).Groups) == 4, "the test cases fall into four stretches of time")
 		graphtest.Finite(t, m.Name(), testenv.Must(testenv.Must(run.Trained()).Scores("", "3")))
+	}
+}
+
+func TestEachInspectedTensorKeepsItsUserWhenOneHasNoHistory(t *testing.T) {
+	onGo(t)
+	var rows strings.Builder
+	rows.WriteString("user,item,time\nnewcomer,1,1700000000\n")
+	for i := range 600 {
+		fmt.Fprintf(&rows, "u%d,%d,%d\n", i/20, (i/20*7+i%20)%50, 1700000000+i*3600)
+	}
+	run := recnb.Train(recnb.Click(datasets.File(writeFile(t, "clicks.csv", rows.String()))), brief(models.NewDIN()))
+	all := testenv.Must(run.Inspect("attention", "newcomer", "u3").PerUser())
+	if len(all) != 1 || all[0].User != "u3" {
+		t.Errorf("got %+v, want the tensor of u3 alone", all)
 	}
 }

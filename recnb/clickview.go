@@ -75,17 +75,20 @@ func (o *clickProblem) example(user string) (plots.Table, error) {
 	return table, nil
 }
 
-func (o *clickProblem) inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) error {
+func (o *clickProblem) inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) (users []string, err error) {
 	data, err := o.data()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	examples, titles, err := i.examples(data)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	for ofUser := range slices.Chunk(examples, max(len(titles), 1)) {
+		users = append(users, data.UserIDs[data.User[ofUser[0].Event]])
 	}
 	var waiting [][]engine.Glimpse // of one user's candidates
-	return clicks.NewModel(model, o.data, clicks.SavedIn(weights), inspectionBackend).Inspect(weights, i.name, data, examples, func(glimpses []engine.Glimpse) {
+	return users, clicks.NewModel(model, o.data, clicks.SavedIn(weights), inspectionBackend).Inspect(weights, i.name, data, examples, func(glimpses []engine.Glimpse) {
 		if titles == nil {
 			visit(glimpses)
 		} else if waiting = append(waiting, glimpses); len(waiting) == len(titles) {

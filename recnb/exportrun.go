@@ -90,7 +90,7 @@ func labelRows(table *engine.Tensor, ids []string) []Vector {
 	return vectors
 }
 
-// exporter is a learner that can answer for all users. Users and items count from 1.
+// exporter is the part of a learner that answers for all users. Users and items count from 1.
 type exporter interface {
 	userIDs() ([]string, error)
 	// scoreUsers may call visit for several users at once. scores is [Items+1].
@@ -104,11 +104,7 @@ func (r Run) openExport() (exporter, *Trained, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	from, ok := opened.learner.(exporter)
-	if !ok {
-		return nil, nil, errors.New("this task has no export")
-	}
-	return from, trained, nil
+	return opened.learner, trained, nil
 }
 
 func (l nextItemLearner) userIDs() ([]string, error) {

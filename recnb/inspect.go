@@ -82,7 +82,7 @@ func (i Inspection) Tensors() ([]Tensor, error) {
 		return nil, err
 	}
 	var means []*meanTensor
-	err = model.inspect(i, model.Model, trained.weights, func(glimpses []engine.Glimpse) {
+	_, err = model.inspect(i, model.Model, trained.weights, func(glimpses []engine.Glimpse) {
 		for place, glimpse := range glimpses {
 			if place == len(means) {
 				means = append(means, newMeanTensor(i.name, glimpse, grouping))
@@ -187,8 +187,10 @@ func (i Inspection) Figures() ([]plots.Figure, error) {
 	for _, t := range tensors {
 		label := func(axis int) string { return strings.Replace(string(t.Axes[axis]), string(blocks.Slot), slots, 1) }
 		what := t.Place
-		if !strings.HasSuffix(what, t.Name) {
-			what = strings.TrimSuffix(t.Name+" in "+what, " in ")
+		if strings.HasPrefix(t.Name, what) {
+			what = t.Name
+		} else if !strings.HasSuffix(what, t.Name) {
+			what = t.Name + " in " + what
 		}
 		title := fmt.Sprintf("%s: %s, %s", i.run.title(), what, whose)
 		figures = append(figures, t.figures(title, value, label)...)

@@ -78,13 +78,13 @@ func (o *nextItemProblem) prepareModel(model Model, backend string) (learner, fi
 	return nextItemLearner{o, runner}, code, err
 }
 
-func (o *nextItemProblem) inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) error {
+func (o *nextItemProblem) inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) ([]string, error) {
 	if i.candidates != nil {
-		return errors.New("a next-item model reads no candidate")
+		return nil, errors.New("a next-item model reads no candidate")
 	}
 	data, err := o.data()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	return kindOf(model).inspect(i, data, weights, visit)
 }

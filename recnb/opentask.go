@@ -40,7 +40,8 @@ type problem interface {
 
 	figures(note string) []plots.Figure
 	example(user string) (plots.Table, error)
-	inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) error
+	// inspect calls visit once for each user that it returns, in order.
+	inspect(i Inspection, model Model, weights engine.Weights, visit func([]engine.Glimpse)) (users []string, err error)
 	testCases() ([]testCase, error)
 	// testEvents returns each test case's event and item in the log.
 	testEvents(*datasets.Log) (events, items []int32, err error)
@@ -48,6 +49,7 @@ type problem interface {
 
 // learner is a model on a problem.
 type learner interface {
+	exporter
 	// fit trains, and describes the data as a saved model must.
 	fit(seed uint64, smoke bool, session engine.Session) (engine.Outcome, description, error)
 	// validate scores all validation cases and drops the scores, for Pace. It returns the number of training examples.

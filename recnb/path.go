@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/plots"
@@ -32,17 +30,11 @@ func (i Inspection) path(field *datasets.Field) plots.View {
 		if len(i.users) != 1 || slotAxis != len(t.Axes)-2 || slotAxis < 0 || slotAxis > 1 {
 			return nil, fmt.Errorf("a path needs one user, and a vector for each slot; %q has the axes %q", i.name, t.Axes)
 		}
-		slots, units := len(t.Labels[slotAxis]), len(t.Labels[slotAxis+1])
-		var components stat.PC
-		states := mat.NewDense(len(t.Values)/units, units, t.Values)
-		if slots < 2 || units < 2 || !components.PrincipalComponents(states, nil) {
-			return nil, fmt.Errorf("%d states of %d numbers make no path", slots, units)
+		slots := len(t.Labels[slotAxis])
+		x, y, err := principalPlane(t.Values, len(t.Labels[slotAxis+1]))
+		if err != nil {
+			return nil, err
 		}
-		var axes, points mat.Dense
-		components.VectorsTo(&axes)
-		points.Mul(states, &axes)
-		x, y := mat.Col(nil, 0, &points), mat.Col(nil, 1, &points)
-
 		figure := plots.Lines{Title: fmt.Sprintf("%s: path of %s, user %s", i.run.title(), i.name, i.users[0]),
 			Note: "Each point is the state after a click.",
 			X:    plots.Axis{Label: "first principal component"}, Y: plots.Axis{Label: "second principal component"}}

@@ -1,14 +1,11 @@
 package recnb
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/recnb/recnb/internal/engine"
 	"github.com/recnb/recnb/plots"
@@ -21,6 +18,7 @@ type UserTensor struct {
 }
 
 // PerUser computes the inspection for each user apart, not their mean. It is for a name that the model exposes in one place.
+// On the click task it leaves out users without a history.
 func (i Inspection) PerUser() (all []UserTensor, err error) {
 	model, trained, err := i.run.openTrained()
 	if err != nil {
@@ -32,15 +30,21 @@ func (i Inspection) PerUser() (all []UserTensor, err error) {
 	}
 	i.users = i.whom(trained.description.Users)
 	places := 1
-	err = model.inspect(i, model.Model, trained.weights, func(glimpses []engine.Glimpse) {
+	users, err := model.inspect(i, model.Model, trained.weights, func(glimpses []engine.Glimpse) {
 		own := newMeanTensor(i.name, glimpses[0], grouping)
 		own.add(glimpses[0])
-		all, places = append(all, UserTensor{i.users[len(all)], own.finish()}), len(glimpses)
+		all, places = append(all, UserTensor{Tensor: own.finish()}), len(glimpses)
 	})
 	if places > 1 {
 		return nil, fmt.Errorf("the model exposes %q in %d places; a user's own tensor needs one", i.name, places)
 	}
-	return all, err
+	if err != nil {
+		return nil, err
+	}
+	for at := range all {
+		all[at].User = users[at]
+	}
+	return all, nil
 }
 
 // perUser is PerUser for a figure of tensors with so many axes.
@@ -77,11 +81,11 @@ func (i Inspection) Projected() plots.View {
 			return nil, err
 		}
 		vectors := unitVectors(all)
-		rows := make([][]float64, len(vectors))
-		for at, v := range vectors {
-			rows[at] = v.values
+		var values []float64
+		for _, v := range vectors {
+			values = append(values, v.values...)
 		}
-		projected, err := principalPlane(rows)
+		x, y, err := principalPlane(values, len(all[0].Labels[1]))
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +93,7 @@ func (i Inspection) Projected() plots.View {
 		figure := plots.Scatter{Title: i.run.title() + ": " + i.name, X: plots.Axis{Label: "first principal component"}, Y: plots.Axis{Label: "second"},
 			Note: fmt.Sprintf("Mean cosine between vectors of different colours: %.2f of one user, %.2f of different users.", own, others)}
 		for at, v := range vectors {
-			figure.Points = append(figure.Points, plots.Point{X: projected.At(at, 0), Y: projected.At(at, 1), Label: v.user, Group: v.group})
+			figure.Points = append(figure.Points, plots.Point{X: x[at], Y: y[at], Label: v.user, Group: v.group})
 		}
 		return figure, nil
 	})
@@ -111,22 +115,6 @@ func unitVectors(all []UserTensor) (vectors []userVector) {
 		}
 	}
 	return vectors
-}
-
-// principalPlane returns each row's first two principal components.
-func principalPlane(rows [][]float64) (*mat.Dense, error) {
-	if len(rows) < 2 || len(rows[0]) < 2 {
-		return nil, errors.New("a projection needs at least 2 vectors of 2 dimensions")
-	}
-	data := mat.NewDense(len(rows), len(rows[0]), slices.Concat(rows...))
-	var analysis stat.PC
-	if !analysis.PrincipalComponents(data, nil) {
-		return nil, errors.New("the vectors have no principal components")
-	}
-	var directions, projected mat.Dense
-	analysis.VectorsTo(&directions)
-	projected.Mul(data, directions.Slice(0, len(rows[0]), 0, 2))
-	return &projected, nil
 }
 
 // meanCosines averages over the pairs of vectors of different groups: those of one user, and those of two.

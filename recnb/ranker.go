@@ -24,7 +24,7 @@ type rankerKind interface {
 	settle(behaviour.Stats) error
 	code() (fingerprint.Code, error)
 	open(sizes nextitem.Sizes, backend string) (ranker, error)
-	inspect(i Inspection, data *nextitem.Data, weights engine.Weights, visit func([]engine.Glimpse)) error
+	inspect(i Inspection, data *nextitem.Data, weights engine.Weights, visit func([]engine.Glimpse)) (users []string, err error)
 	accepts(ranking.Question) error
 }
 
@@ -49,21 +49,22 @@ func (k ofHistories) open(sizes nextitem.Sizes, backend string) (ranker, error) 
 	return nextitem.NewModel(k.model, sizes, backend)
 }
 
-func (k ofHistories) inspect(i Inspection, data *nextitem.Data, weights engine.Weights, visit func([]engine.Glimpse)) error {
+func (k ofHistories) inspect(i Inspection, data *nextitem.Data, weights engine.Weights, visit func([]engine.Glimpse)) ([]string, error) {
 	runner, err := nextitem.NewModel(k.model, data.Sizes, inspectionBackend)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var questions []ranking.Question
-	for _, user := range i.whom(data.UserIDs) {
+	users := i.whom(data.UserIDs)
+	for _, user := range users {
 		last, err := historyEnd(data, user)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		last.Place = max(last.Place-1, 1)
 		questions = append(questions, data.Question(last))
 	}
-	return nextitem.Inspect(runner, weights, i.name, questions, visit)
+	return users, nextitem.Inspect(runner, weights, i.name, questions, visit)
 }
 
 func (ofHistories) accepts(ranking.Question) error { return nil }
@@ -81,8 +82,9 @@ func (k ofGraph) open(sizes nextitem.Sizes, backend string) (ranker, error) {
 	return bipartite.NewModel(k.network, sizes, backend), nil
 }
 
-func (k ofGraph) inspect(i Inspection, data *nextitem.Data, weights engine.Weights, visit func([]engine.Glimpse)) error {
-	return bipartite.NewModel(k.network, data.Sizes, inspectionBackend).Inspect(data, weights, i.name, i.whom(data.UserIDs[:data.Users+1]), visit)
+func (k ofGraph) inspect(i Inspection, data *nextitem.Data, weights engine.Weights, visit func([]engine.Glimpse)) ([]string, error) {
+	users := i.whom(data.UserIDs[:data.Users+1])
+	return users, bipartite.NewModel(k.network, data.Sizes, inspectionBackend).Inspect(data, weights, i.name, users, visit)
 }
 
 func (k ofGraph) accepts(question ranking.Question) error {
