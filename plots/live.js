@@ -67,7 +67,8 @@
     const o = chart.options;
     const lines = o.series.some((s) => s.type == "line");
     o.textStyle = { fontFamily };
-    for (const grid of o.grid) grid.outerBoundsMode = "none"; // the margins are the still picture's
+    // The margins are the still picture's, which already has room for every label.
+    for (const grid of o.grid) grid.outerBoundsMode = "none";
     Object.assign(o.legend, { itemGap: 8, formatter: (name) => chart.legend[name] + " " });
     o.tooltip = {
       trigger: lines ? "axis" : "item",

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/plots"
 	"github.com/recnb/recnb/recnb/blocks"
