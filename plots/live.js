@@ -82,7 +82,7 @@
     };
     // Dragging zooms. The wheel is left to scroll the page.
     const dataZoom = { filterMode: chart.rows ? "filter" : "none", yAxisIndex: o.yAxis.length > 1 ? false : 0 };
-    o.toolbox = { top: -2, right: 10, itemSize: 13, showTitle: false, feature: { dataZoom } };
+    o.toolbox = { top: -2, right: 10, padding: 5, itemSize: 13, showTitle: false, feature: { dataZoom } };
     for (const axis of [o.xAxis[0], o.yAxis[0]]) {
       axis.nameTextStyle = { color: ink, lineHeight: 14 };
       axis.axisLabel.lineHeight = axis.axisLabel.fontSize + 2;
