@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/recnb/recnb/internal/config"
@@ -77,7 +76,7 @@ for _, run := range []recnb.Run{recnb.Train(recnb.NextItem(shop), ranker), recnb
 	for lines := bufio.NewScanner(log); !strings.Contains(said, "/lab?token=") && lines.Scan(); {
 		said += lines.Text() + "\n"
 	}
-	_ = server.Process.Signal(syscall.SIGTERM)
+	_ = server.Process.Kill() // Jupyter can miss a gentler signal that comes right after its address
 	_, _ = io.Copy(io.Discard, log)
 	if _ = server.Wait(); !strings.Contains(said, "/lab?token=") || !strings.Contains(said, filepath.Join(course, "notebooks")) {
 		t.Fatalf("no lab on the new folder:\n%s", said)
