@@ -25,7 +25,7 @@ func PluginFor(name string) Plugin {
 		}
 		return Plugin{"xla-cpu-pjrt", "0.0.1", "xla_plugins/xla_cpu_pjrt/xla_cpu_pjrt.so"}
 	case CUDA:
-		return Plugin{"jax-cuda13-pjrt", "0.11.2", "jax_plugins/xla_cuda13/xla_cuda_plugin.so"}
+		return Plugin{"jax-cuda13-pjrt", "0.12.2", "jax_plugins/xla_cuda13/xla_cuda_plugin.so"}
 	default:
 		return Plugin{}
 	}
