@@ -6,13 +6,11 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable
-from typing import TypedDict, TypeVar
+from typing import TypedDict
 
 import torch
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
-JobT = TypeVar("JobT")
 
 
 class Point(TypedDict):
@@ -31,7 +29,7 @@ class Trial(TypedDict):
     evaluation: float
 
 
-def serve(train: Callable[[JobT], Trial]) -> None:
+def serve[Job](train: Callable[[Job], Trial]) -> None:
     """Trains on the job on standard input, and keeps standard output for the result."""
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)

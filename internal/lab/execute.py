@@ -14,7 +14,6 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
-
 lazy from nbconvert import HTMLExporter
 
 FOLD = re.compile(r"<details\b.*?</details>", re.DOTALL | re.IGNORECASE)

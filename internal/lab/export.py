@@ -24,9 +24,9 @@ TEMPLATE = r"""
 {% block html_head_js_mermaidjs %}{% endblock %}
 {% block html_head_js_mathjax %}
 <script>
-window.MathJax = {
+window.MathJax = { // speech would load more files
   tex: {inlineMath: [["$", "$"], ["\\(", "\\)"]]},
-  options: {enableMenu: false, menuOptions: {settings: {enrich: false, speech: false, braille: false}}}, // speech needs more files
+  options: {enableMenu: false, menuOptions: {settings: {enrich: false, speech: false, braille: false}}},
 };
 </script>
 <script defer src="{{ resources.formulas }}"></script>
