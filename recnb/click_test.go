@@ -129,6 +129,7 @@ func TestInspectionOfAClickModelLabelsCandidatesAndDrawsPaths(t *testing.T) {
 		last--
 	}
 	wantShown(t, run.Inspect("interest", "3").PathBy(truth.Interest), truth.Interest.Values.ID(truth.Interest.Codes[last]))
+	testenv.WantError(t, errorOf(run.Inspect("evolution", "3").Candidates("1", "40").Newest(1).Path()), "make no path")
 	testenv.WantError(t, errorOf(run.Inspect("attention", "3").Path()), "a vector for each slot")
 	testenv.WantError(t, errorOf(run.Inspect("attention", "3").Candidates("nonesuch")), "not in the data")
 }

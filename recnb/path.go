@@ -29,8 +29,11 @@ func (i Inspection) path(field *datasets.Field) plots.View {
 		if len(i.users) != 1 || slotAxis != len(t.Axes)-2 || slotAxis < 0 || slotAxis > 1 {
 			return nil, fmt.Errorf("a path needs one user, and a vector for each slot; %q has the axes %q", i.name, t.Axes)
 		}
-		slots := len(t.Labels[slotAxis])
-		x, y, err := principalPlane(t.Values, len(t.Labels[slotAxis+1]))
+		slots, units := len(t.Labels[slotAxis]), len(t.Labels[slotAxis+1])
+		if slots < 2 {
+			return nil, fmt.Errorf("%d states of %d numbers make no path", slots, units)
+		}
+		x, y, err := principalPlane(t.Values, units)
 		if err != nil {
 			return nil, err
 		}
