@@ -29,8 +29,8 @@ type environment struct {
 	requirements []string
 }
 
-// peersPython is the newest that both environments allow: RecTools stops at 3.13, and RecBole's NumPy 1 at 3.12.
-const peersPython = "python3.12"
+// peersPython is the newest that both environments allow: RecBole needs a Ray that has no build for a later one.
+const peersPython = "python3.11"
 
 // RecBole needs older libraries than the others allow.
 var (

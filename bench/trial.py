@@ -6,11 +6,12 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 
 import torch
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+Job = TypeVar("Job")
 
 
 class Point(TypedDict):
@@ -29,7 +30,7 @@ class Trial(TypedDict):
     evaluation: float
 
 
-def serve[Job](train: Callable[[Job], Trial]) -> None:
+def serve(train: Callable[[Job], Trial]) -> None:
     """Trains on the job on standard input, and keeps standard output for the result."""
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
