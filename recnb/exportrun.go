@@ -21,7 +21,7 @@ func (r Run) RecommendAll(count int) Export[Suggestion] {
 		if count < 1 {
 			return nil, fmt.Errorf("a list of %d items is empty; ask for 1 or more", count)
 		}
-		from, t, err := r.openExport()
+		from, t, err := r.openTrained()
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +48,7 @@ func (r Run) RecommendAll(count int) Export[Suggestion] {
 // is multiplied with, and for a click model that of the field "item".
 func (r Run) ItemVectors() Export[Vector] {
 	return Export[Vector]{"Item vectors of " + r.title(), func() ([]Vector, error) {
-		from, t, err := r.openExport()
+		from, t, err := r.openTrained()
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +68,7 @@ func (r Run) ItemVectors() Export[Vector] {
 // product with an item's vector is the item's score. For a click model it is that of the field "user".
 func (r Run) UserVectors() Export[Vector] {
 	return Export[Vector]{"User vectors of " + r.title(), func() ([]Vector, error) {
-		from, t, err := r.openExport()
+		from, t, err := r.openTrained()
 		if err != nil {
 			return nil, err
 		}
@@ -97,14 +97,6 @@ type exporter interface {
 	scoreUsers(weights engine.Weights, visit func(user int32, seen []int32, scores []float32) error) error
 	itemVectors(engine.Weights) (*engine.Tensor, error)
 	userVectors(engine.Weights) (*engine.Tensor, error)
-}
-
-func (r Run) openExport() (exporter, *Trained, error) {
-	opened, trained, err := r.openTrained()
-	if err != nil {
-		return nil, nil, err
-	}
-	return opened.learner, trained, nil
 }
 
 func (l nextItemLearner) userIDs() ([]string, error) {

@@ -74,12 +74,13 @@ type Batch struct {
 	random  *rand.Rand
 	decoys  []int32
 	columns map[columnKey][]int32
+	groups  map[groupsKey][]int32
 }
 
 // batch lays out rows. random draws the negatives that the examples leave open; it may be nil if there is none.
 func (d *Data) batch(shape Shape, examples []Example, rows []row, random *rand.Rand) *Batch {
 	slots, candidates := shape.Rows*shape.Length, shape.Rows*shape.Candidates
-	b := &Batch{Shape: shape, data: d, columns: map[columnKey][]int32{},
+	b := &Batch{Shape: shape, data: d, columns: map[columnKey][]int32{}, groups: map[groupsKey][]int32{},
 		Slots: make([]int32, slots), Gaps: make([]int32, slots), Sessions: make([]int32, slots), Logged: make([]int32, slots),
 		Present: make([]bool, slots), Requests: make([]int32, candidates), Items: make([]int32, candidates),
 		Places: make([]int32, candidates), Labels: make([]float32, candidates), Real: make([]bool, candidates)}

@@ -145,8 +145,18 @@ func (r *relation) sets(f Field) engine.Sets {
 	return sets
 }
 
+type groupsKey struct {
+	of    *relation
+	side  click.Side
+	first int32
+}
+
 // groups lists the groups of each slot or candidate of a batch, counted through all items from first.
 func (r *relation) groups(b *Batch, side click.Side, first int32) []int32 {
+	key := groupsKey{r, side, first}
+	if groups, ok := b.groups[key]; ok {
+		return groups
+	}
 	items := b.Items
 	if side == click.OfHistory {
 		items = lookUp(b.data.Item, b.Slots)
@@ -157,5 +167,6 @@ func (r *relation) groups(b *Batch, side click.Side, first int32) []int32 {
 			groups = append(groups, first+b.data.Known(item)*int32(r.Groups)+group)
 		}
 	}
+	b.groups[key] = groups
 	return groups
 }
