@@ -74,7 +74,7 @@ type deriver struct {
 func (d *Derivation) start(weights Weights, sums gradients) (r *deriver, err error) {
 	r = &deriver{Derivation: d}
 	for name, spec := range d.backward.tables {
-		sums[name] = newGradient(spec.rows, spec.Width)
+		sums[name] = newGradient(spec.rows, spec.Width, 1)
 	}
 	for _, name := range d.tables {
 		r.gradients = append(r.gradients, make([]float32, len(weights.Find(name).Floats)))

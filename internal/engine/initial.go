@@ -13,7 +13,7 @@ func (p *Program[B]) InitialWeights(seed uint64) (Weights, error) {
 		return nil, err
 	}
 	for name, spec := range p.tables {
-		table := &Tensor{Name: name, Dims: []int{spec.rows, spec.Width}, Floats: make([]float32, spec.rows*spec.Width)}
+		table := &Tensor{Name: name, Dims: []int{spec.rows, spec.Width}, Floats: makeTable[float32](spec.rows * spec.Width)}
 		random := Stream(seed, "table "+name, 0)
 		for i := spec.Width; i < len(table.Floats); i++ { // row 0 is padding
 			table.Floats[i] = float32(random.NormFloat64() * spec.Deviation)

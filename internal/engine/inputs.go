@@ -14,6 +14,30 @@ type inputs struct {
 	flats   []any
 	buffers []compute.Buffer // on a device with memory of its own, those of the current call
 	pool    *sync.Pool       // to return to
+	graph   *graph.Graph
+	device  compute.DeviceNum
+}
+
+// set gives parameter i its values.
+func (in *inputs) set(i int, flat any) (err error) {
+	on := in.graph.Backend()
+	if on.HasSharedBuffers() {
+		return dtypes.SafeCopyAnySlice(in.flats[i], flat)
+	}
+	in.buffers[i], err = on.BufferFromFlatData(in.device, flat, in.graph.GetParameterByHandle(graph.ParameterHandle(i)).Shape())
+	return err
+}
+
+// giveBack ends a call.
+func (in *inputs) giveBack() (err error) {
+	for i, buffer := range in.buffers {
+		if buffer != nil && !in.graph.Backend().HasSharedBuffers() {
+			release(buffer.Finalize, &err)
+			in.buffers[i] = nil
+		}
+	}
+	in.pool.Put(in)
+	return err
 }
 
 // takeInputs returns inputs that no other call is using. The collector frees those that lie idle.
@@ -26,7 +50,7 @@ func (p *Program[B]) takeInputs(device compute.DeviceNum) (in *inputs, err error
 	if idle, ok := pool.Get().(*inputs); ok {
 		return idle, nil
 	}
-	in = &inputs{make([]any, count), make([]compute.Buffer, count), pool}
+	in = &inputs{make([]any, count), make([]compute.Buffer, count), pool, p.graph, device}
 	for i := 0; i < count && err == nil; i++ {
 		if shape := p.parameter(i).Shape(); p.graph.Backend().HasSharedBuffers() {
 			in.buffers[i], in.flats[i], err = p.graph.Backend().NewSharedBuffer(device, shape)

@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"errors"
-
-	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/recnb/recnb/internal/backend"
@@ -35,61 +32,36 @@ func (p *Program[B]) Runner(weights Weights) (*Runner[B], error) {
 // Run runs one batch and hands read the outputs, which are valid only during that call.
 func (r *Runner[B]) Run(batch B, read func(outputs [][]float32)) (err error) {
 	defer Catch(&err)
-	var result outputs
-	defer release(result.free, &err)
-	if err := r.run(batch, &result); err != nil {
-		return err
-	}
-	read(result.values)
-	return nil
-}
-
-// outputs are a call's results. The values are views of the tensors, and last until free.
-type outputs struct {
-	tensors []*tensors.Tensor
-	values  [][]float32
-}
-
-func (o *outputs) free() (err error) {
-	for _, t := range o.tensors {
-		err = errors.Join(err, t.FinalizeAll())
-	}
-	return err
-}
-
-func (r *Runner[B]) run(batch B, into *outputs) (err error) {
 	r.call.batch = batch
-	if into.tensors, err = r.execute(); err != nil {
+	results, err := r.execute()
+	if err != nil {
 		return err
 	}
-	for _, t := range into.tensors {
-		tensors.MustConstFlatData(t, func(flat []float32) { into.values = append(into.values, flat) })
+	outputs := make([][]float32, len(results))
+	for i, t := range results {
+		defer release(t.FinalizeAll, &err)
+		tensors.MustConstFlatData(t, func(flat []float32) { outputs[i] = flat })
 	}
-	if last := len(into.values) - 1; r.program.stateSize > 0 {
-		copy(r.call.state, into.values[last])
-		into.values = into.values[:last]
+	if last := len(outputs) - 1; r.program.stateSize > 0 {
+		copy(r.call.state, outputs[last])
+		outputs = outputs[:last]
 	}
+	read(outputs)
 	return nil
 }
 
 func (r *Runner[B]) execute() (_ []*tensors.Tensor, err error) {
-	p, on := r.program, r.program.graph.Backend()
-	device, done := backend.Borrow(on)
+	p := r.program
+	device, done := backend.Borrow(p.graph.Backend())
 	defer done()
 	in, err := p.takeInputs(device)
 	if err != nil {
 		return nil, err
 	}
-	defer in.pool.Put(in)
+	defer release(in.giveBack, &err)
 	for i, room := range in.flats {
 		r.call.room = room
-		flat := p.feeds[p.parameter(i).GetParameterName()](&r.call)
-		if on.HasSharedBuffers() {
-			err = dtypes.SafeCopyAnySlice(room, flat)
-		} else if in.buffers[i], err = on.BufferFromFlatData(device, flat, p.parameter(i).Shape()); err == nil {
-			defer release(in.buffers[i].Finalize, &err)
-		}
-		if err != nil {
+		if err := in.set(i, p.feeds[p.parameter(i).GetParameterName()](&r.call)); err != nil {
 			return nil, err
 		}
 	}

@@ -36,25 +36,19 @@ func trainStep[B any](job Job[B], step Step, runners []*Runner[B], group []B, su
 	})
 }
 
-// differentiate runs the batches side by side and returns the sum of their losses. Each row adds its gradients in the
-// order of the batches, so the result does not depend on which finishes first or on the number of cores.
-func differentiate[B any](runners []*Runner[B], batches []B, sums gradients) (loss float64, err error) {
-	results := make([]outputs, len(batches))
-	for i := range results {
-		defer release(results[i].free, &err)
-	}
-	if err := sideBySide(len(batches), func(i int) error { return runners[i].run(batches[i], &results[i]) }); err != nil {
-		return 0, err
-	}
-	for _, result := range results {
-		loss += float64(result.values[0][0])
-	}
-	return loss, sideBySide(shards, func(shard int) error {
-		for i, batch := range batches {
-			runners[i].program.collect(shard, sums, batch, results[i].values[1:])
-		}
-		return nil
+// differentiate runs the batches side by side, adds their gradients to sums, and returns the sum of their losses.
+func differentiate[B any](runners []*Runner[B], batches []B, sums gradients) (total float64, err error) {
+	losses := make([]float32, len(batches))
+	err = sideBySide(len(batches), func(i int) error {
+		return runners[i].Run(batches[i], func(outputs [][]float32) {
+			losses[i] = outputs[0][0]
+			runners[i].program.collect(i, sums, batches[i], outputs[1:])
+		})
 	})
+	for _, loss := range losses {
+		total += float64(loss)
+	}
+	return total, err
 }
 
 // sideBySide calls work for 0 to count-1 at once, and returns the first of their errors or panics.

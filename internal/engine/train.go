@@ -83,7 +83,7 @@ func Train[B any](job Job[B]) (_ Outcome, err error) {
 	}
 	before := state.Seconds
 	seconds := func() float64 { return before + time.Since(job.Started).Seconds() }
-	sums := job.Program.newGradients(state.weights)
+	sums := job.Program.newGradients(state.weights, job.Together)
 	var derived *deriver
 	if job.Derivation != nil {
 		if derived, err = job.Derivation.start(state.weights, sums); err != nil {

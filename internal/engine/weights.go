@@ -26,9 +26,15 @@ func (t *Tensor) Row(i int32) []float32 {
 func (t *Tensor) meanOfSet(into []float32, sets Sets, id int32) {
 	clear(into)
 	for i, row := range sets.Of(id) {
-		gonum.Implementation{}.Saxpy(len(into), sets.share(id, i), t.Row(row), 1, into, 1)
+		addScaled(into, sets.share(id, i), t.Row(row))
 	}
 }
+
+func addScaled(into []float32, share float32, values []float32) {
+	gonum.Implementation{}.Saxpy(len(values), share, values, 1, into, 1)
+}
+
+func scale(values []float32, by float32) { gonum.Implementation{}.Sscal(len(values), by, values, 1) }
 
 // Weights are all the tensors of a model, sorted by name.
 type Weights []*Tensor
@@ -61,7 +67,7 @@ func (w Weights) Size() int {
 func (w Weights) zeros() Weights {
 	zeros := make(Weights, len(w))
 	for i, t := range w {
-		zeros[i] = &Tensor{Name: t.Name, Dims: t.Dims, Floats: make([]float32, len(t.Floats))}
+		zeros[i] = &Tensor{Name: t.Name, Dims: t.Dims, Floats: makeTable[float32](len(t.Floats))}
 	}
 	return zeros
 }
