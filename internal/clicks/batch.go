@@ -37,13 +37,16 @@ func (d *Data) runs(examples []Example, length int) (runs []row) {
 // mostCandidates is the widest row.
 const mostCandidates = 16
 
-// bestWidth is the C that makes an epoch cheapest, if a history costs as much as one candidate. Wider rows share more work
-// and hold more padding.
-func bestWidth(runs []row) int {
+// candidateSlots is about how many slots of a history cost as much as a candidate. A longer history counts as no dearer, since
+// attention spends on it for each candidate.
+const candidateSlots = 10
+
+// bestWidth is the C that makes an epoch cheapest, with histories of a length. Wider rows share more work and hold more padding.
+func bestWidth(runs []row, length int) int {
 	var costs [mostCandidates]int
 	for _, run := range runs {
 		for i := range costs {
-			costs[i] += (int(run.to-run.from) + i) / (i + 1) * (i + 2)
+			costs[i] += (int(run.to-run.from) + i) / (i + 1) * ((i+1)*candidateSlots + min(length, candidateSlots))
 		}
 	}
 	return 1 + slices.Index(costs[:], slices.Min(costs[:]))

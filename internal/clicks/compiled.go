@@ -38,7 +38,7 @@ func compile(network click.Network, data *Data, source Source, device compute.Ba
 	frame, width := network.Slots(), mostCandidates
 	runs := data.runs(data.Train, frame.Window)
 	if runs != nil {
-		width = bestWidth(runs)
+		width = bestWidth(runs, frame.Window)
 	}
 	if _, apart := frame.Encoder.(click.Matcher); apart && len(cut(runs, width))*width > len(data.Train)*11/10 {
 		width = 1 // little is shared, so padding would only cost

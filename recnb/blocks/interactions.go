@@ -17,14 +17,25 @@ func PairSum(x *Node) *Node {
 // InnerProducts lists the inner product of each pair of fields: [N, F, k] to [N, F(F-1)/2].
 func InnerProducts(x *Node) *Node {
 	fields := x.Shape().Dim(1)
-	var upper [][]int32
+	var upper []int32                     // each pair's place among all F·F products
+	pairs := make([]int32, fields*fields) // and 1 + the pair at each place, or 0 on the diagonal
 	for i := range fields {
 		for j := i + 1; j < fields; j++ {
-			upper = append(upper, []int32{int32(i*fields + j)})
+			upper = append(upper, int32(i*fields+j))
+			pairs[i*fields+j], pairs[j*fields+i] = int32(len(upper)), int32(len(upper))
 		}
 	}
-	all := Reshape(Einsum("nfk,ngk->nfg", x, x), -1, fields*fields)
-	return Transpose(Gather(Transpose(all, 0, 1), Const(x.Graph(), upper)), 0, 1)
+	products := columns(Reshape(Einsum("nfk,ngk->nfg", x, x), -1, fields*fields), upper)
+	// The products are symmetric, so their gradient needs one small product for each example, not two and a scatter.
+	return withGradients(products, []*Node{x}, func(gradient *Node) []*Node {
+		padded := Concatenate([]*Node{ZerosLike(SliceAxis(gradient, 1, AxisElem(0))), gradient}, 1)
+		return []*Node{Einsum("nfg,ngk->nfk", Reshape(columns(padded, pairs), -1, fields, fields), x)}
+	})
+}
+
+// columns picks columns of x: [N, W] to [N, len(picked)].
+func columns(x *Node, picked []int32) *Node {
+	return Transpose(Gather(Transpose(x, 0, 1), InsertAxes(Const(x.Graph(), picked), -1)), 0, 1)
 }
 
 // Interact is a layer of AutoInt: unscaled self-attention among the fields, plus a projection of each: [N, F, k] to
