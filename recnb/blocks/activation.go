@@ -17,8 +17,10 @@ type Activation interface {
 // ReLU is max(x, 0).
 type ReLU struct{}
 
-// Activate implements Activation.
-func (ReLU) Activate(_ *model.Scope, x, _ *Node) *Node { return activation.Relu(x) }
+// Activate implements Activation. The gradient reads the output, which the next layer keeps anyway, not x.
+func (ReLU) Activate(_ *model.Scope, x, _ *Node) *Node {
+	return withGradient(x, activation.Relu, func(y, ofY *Node) *Node { return Where(GreaterThan(y, ZerosLike(y)), ofY, ZerosLike(y)) })
+}
 
 // Sigmoidal is the sigmoid, which the authors of DIN use in their code's activation unit.
 type Sigmoidal struct{}

@@ -21,7 +21,18 @@ func Linear(scope *model.Scope, x *Node, width int) *Node {
 
 // Dense is Linear plus a learned bias.
 func Dense(scope *model.Scope, x *Node, width int) *Node {
-	return Add(Linear(scope, x, width), ExpandLeftToRank(Weights(scope, x, "bias", width), x.Rank()))
+	y := Linear(scope, x, width)
+	return Add(y, forEachRow(Weights(scope, x, "bias", width), y))
+}
+
+// forEachRow repeats a vector [D] to the shape of like, [..., D]. Its gradient is a product with ones, which XLA vectorises. A
+// plain sum over the rows reads one number at a time.
+func forEachRow(vector, like *Node) *Node {
+	repeat := func(v *Node) *Node { return BroadcastToShape(ExpandLeftToRank(v, like.Rank()), like.Shape()) }
+	return withGradient(vector, repeat, func(_, gradient *Node) *Node {
+		rows := Reshape(gradient, -1, vector.Shape().Size())
+		return Einsum("n,nd->d", Ones(rows.Graph(), shapes.Make(rows.DType(), rows.Shape().Dim(0))), rows)
+	})
 }
 
 // Weights returns a learned tensor in like's graph and type. A vector starts at zero, anything else Glorot-uniform.

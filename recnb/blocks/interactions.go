@@ -25,11 +25,11 @@ func InnerProducts(x *Node) *Node {
 			pairs[i*fields+j], pairs[j*fields+i] = int32(len(upper)), int32(len(upper))
 		}
 	}
-	products := columns(Reshape(Einsum("nfk,ngk->nfg", x, x), -1, fields*fields), upper)
+	products := func(x *Node) *Node { return columns(Reshape(Einsum("nfk,ngk->nfg", x, x), -1, fields*fields), upper) }
 	// The products are symmetric, so their gradient needs one small product for each example, not two and a scatter.
-	return withGradients(products, []*Node{x}, func(gradient *Node) []*Node {
+	return withGradient(x, products, func(_, gradient *Node) *Node {
 		padded := Concatenate([]*Node{ZerosLike(SliceAxis(gradient, 1, AxisElem(0))), gradient}, 1)
-		return []*Node{Einsum("nfg,ngk->nfk", Reshape(columns(padded, pairs), -1, fields, fields), x)}
+		return Einsum("nfg,ngk->nfk", Reshape(columns(padded, pairs), -1, fields, fields), x)
 	})
 }
 

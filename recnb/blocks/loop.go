@@ -137,18 +137,3 @@ func corner(x, t *Node) []*Node {
 func floats(nodes []*Node) []*Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(node *Node) bool { return !node.DType().IsFloat() })
 }
-
-// withGradients is y, with a gradient for each of several sources that backward computes from y's. GoMLX's custom gradient
-// has one source, so each gets its own, and joins y by a term that is 0.
-func withGradients(y *Node, sources []*Node, backward func(ofY *Node) []*Node) *Node {
-	var gradients []*Node
-	zero := ScalarZero(y.Graph(), y.DType())
-	for i, source := range sources {
-		carrier := IdentityWithCustomGradient(source, func(_, _ *Node) *Node { return gradients[i] })
-		zero = Where(Const(y.Graph(), true), zero, ReduceAllSum(carrier))
-	}
-	return IdentityWithCustomGradient(Add(StopGradient(y), zero), func(_, ofY *Node) *Node {
-		gradients = backward(ofY)
-		return ofY
-	})
-}
