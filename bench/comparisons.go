@@ -23,15 +23,19 @@ func rankingComparisons() []comparison {
 	const (
 		dense  = `"n_blocks": 2, "session_max_len": 100, "lr": 0.003, "batch_size": 32, `
 		sparse = `"n_blocks": 1, "session_max_len": 20, "lr": 0.002, "dropout_rate": 0.2, `
+		small  = `"n_blocks": 2, "session_max_len": 50, "lr": 0.003, "batch_size": 32, `
 		masked = `"n_heads": 2, "mask_prob": 0.3, `
 	)
 	return []comparison{
 		race("sasrec", "ml-100k", "SASRecModel", dense+`"n_heads": 1, "dropout_rate": 0.2`),
 		race("sasrec", "beauty", "SASRecModel", sparse+`"n_heads": 1, "loss": "sampled_softmax", "n_negatives": 64`),
 		race("sasrec", "ml-1m", "SASRecModel", dense+`"n_heads": 1, "dropout_rate": 0.1`),
-		race("sasrec", "lastfm", "SASRecModel", `"n_blocks": 2, "session_max_len": 50, "lr": 0.003, "batch_size": 32, "n_heads": 1, "dropout_rate": 0.5`),
+		race("sasrec", "lastfm", "SASRecModel", small+`"n_heads": 1, "dropout_rate": 0.5`),
+		race("sasrec", "deskdrop", "SASRecModel", small+`"n_heads": 1, "dropout_rate": 0.4`),
 		race("bert4rec", "ml-100k", "BERT4RecModel", dense+masked+`"dropout_rate": 0.1`),
 		race("bert4rec", "beauty", "BERT4RecModel", sparse+masked+`"loss": "sampled_softmax", "n_negatives": 64`),
+		race("bert4rec", "ml-1m", "BERT4RecModel", dense+masked+`"dropout_rate": 0.1`),
+		race("bert4rec", "deskdrop", "BERT4RecModel", small+masked+`"dropout_rate": 0.2`),
 	}
 }
 
@@ -47,7 +51,7 @@ func clickComparisons() (all []comparison) {
 		data   string
 		window int
 		budget time.Duration
-	}{{"ml-100k", 20, time.Minute}, {"beauty", 10, time.Minute}, {"ml-1m", 20, 3 * time.Minute}} {
+	}{{"ml-100k", 20, time.Minute}, {"beauty", 10, time.Minute}, {"ml-1m", 20, 3 * time.Minute}, {"lastfm", 20, time.Minute}} {
 		for _, p := range clickPeers {
 			settings := fmt.Sprintf(`{"window": %d, "size": 32, "inner": [%s], "head": [64, 32], "batch": 1024, "rate": 0.005}`, on.window, p.inner)
 			all = append(all, comparison{workload{Model: strings.ToLower(p.model), Data: on.data, Task: itemClicks}, p.peer, p.model, settings, on.budget})

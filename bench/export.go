@@ -17,7 +17,7 @@ type history struct {
 
 // exportHistories splits a log as the next-item task does, and leaves out the test events.
 func exportHistories(w workload) (json.RawMessage, error) {
-	events, err := w.source().Load()
+	events, err := w.load()
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ type clickData struct {
 
 // exportExamples gives the click task's training examples, and those by which its curve is validated.
 func exportExamples(w workload) (json.RawMessage, error) {
-	events, err := w.source().Load()
+	events, err := w.load()
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func exportExamples(w workload) (json.RawMessage, error) {
 
 // exportAtomicFiles writes a log as RecBole's files, by their suffix. An event's place stands for its time.
 func exportAtomicFiles(w workload) (json.RawMessage, error) {
-	events, err := w.source().Load()
+	events, err := w.load()
 	if err != nil {
 		return nil, err
 	}

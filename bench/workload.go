@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,16 +42,41 @@ type workload struct {
 }
 
 // source opens a data set, or makes up one such as "shop-200" (shoppers) or "random-4000" (items).
-func (w workload) source() datasets.Source {
+func (w workload) source() (datasets.Source, error) {
 	kind, text, _ := strings.Cut(w.Data, "-")
 	switch count, _ := strconv.Atoi(text); kind {
 	case "shop":
-		return datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers, s.Items = count, count })
+		return datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers, s.Items = count, count }), nil
 	case "random":
-		return randomClicks(count)
+		return randomClicks(count), nil
+	case "deskdrop":
+		return firstVisits(datasets.Deskdrop())
 	default:
-		return datasets.Open(w.Data)
+		return datasets.Open(w.Data), nil
 	}
+}
+
+// firstVisits drops a user's returns to an item, which RecTools would never recommend.
+func firstVisits(source datasets.Source) (datasets.Source, error) {
+	log, err := source.Load()
+	if err != nil {
+		return source, err
+	}
+	histories := make([][]string, log.Users.Len())
+	for event, user := range log.User {
+		if item := log.Items.ID(log.Item[event]); !slices.Contains(histories[user-1], item) {
+			histories[user-1] = append(histories[user-1], item)
+		}
+	}
+	return datasets.FromHistories(source.Name(), histories), nil
+}
+
+func (w workload) load() (*datasets.Log, error) {
+	source, err := w.source()
+	if err != nil {
+		return nil, err
+	}
+	return source.Load()
 }
 
 // randomClicks has long histories, in whose first four fifths, which train, every item occurs.
@@ -69,10 +96,10 @@ func (w workload) run() (recnb.Run, error) {
 		field, value, _ := strings.Cut(w.Changes[i], "=")
 		err = settings.Set(model, field, value)
 	}
-	source := w.source()
+	source, sourceErr := w.source()
 	task := map[taskKind]recnb.Task{nextItem: recnb.NextItem(source), itemClicks: recnb.Click(source).Fields("item"),
 		allClicks: recnb.Click(source), ratings: recnb.Click(source).Threshold(4), purchases: recnb.MultiBehaviour(source, "buy")}[w.Task]
-	return recnb.Train(task, model).Seed(w.Seed), err
+	return recnb.Train(task, model).Seed(w.Seed), errors.Join(err, sourceErr)
 }
 
 // perform does the work in this process.
