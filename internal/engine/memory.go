@@ -12,8 +12,12 @@ const largeWeights = 8 << 20
 // spareMemory makes the process collect garbage sooner once it trains a large model, unless the user has set GOGC. Go lets
 // garbage grow as large as the live heap, and weights hold no pointers, so a collection costs little however large they are.
 func spareMemory(weights Weights) {
-	if weights.Size() >= largeWeights && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+	if weights.Size() < largeWeights {
+		return
+	}
+	debug.FreeOSMemory() // what reading the data left free is in pieces too small for a table
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(10)
 	}
 }
 
