@@ -16,10 +16,12 @@ import (
 // ClickFrame is a click.Frame whose defaults follow from the data. Every click model here embeds it.
 type ClickFrame struct{ click.Frame }
 
+const usualFieldWidth = 16
+
 func newFrame() ClickFrame {
 	return ClickFrame{click.Frame{
 		Embeddings: click.Plain{Deviation: 0.05}, Encoder: click.Concat{}, Head: click.MLP{Hidden: []int{64, 32}, Product: true},
-		FieldWidth: 16, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto, Graphs: click.GraphRules{Past: 0.5},
+		FieldWidth: auto, Width: 32, Window: auto, Activation: blocks.PReLU{}, Batch: auto, Graphs: click.GraphRules{Past: 0.5},
 		Settings: optimize.Settings{Optimizer: optimize.Adam{Beta1: 0.9, Beta2: 0.98}, Rate: 0.005, RareBoost: auto, Anneal: true,
 			Epochs: auto, CheckEvery: 1, Patience: 2},
 	}}
@@ -40,8 +42,12 @@ func (f *ClickFrame) Adapt(stats click.Stats) {
 	boost, leastEpochs, mostEpochs := 1.0, 3, 10
 	// Beside attributes, rare ids would only be memorised. And a step touches most of a small catalogue anyway.
 	if stats.Attributes == 0 && stats.Items > 2*f.Batch {
-		boost, leastEpochs = byLength(stats.Stats, 8.0, 1), byLength(stats.Stats, 6, 3)
+		boost, leastEpochs = byLength(stats.Stats, 16.0, 1), byLength(stats.Stats, 7, 3)
+		if stats.Examples >= 200_000 { // enough for an id to learn all of a behaviour's width
+			fill(&f.FieldWidth, 32)
+		}
 	}
+	fill(&f.FieldWidth, usualFieldWidth)
 	fill(&f.RareBoost, boost)
 	if stats.Negatives >= 5 { // an epoch then teaches much about each click, and soon too much
 		mostEpochs = 4

@@ -19,7 +19,7 @@ type FieldModel struct {
 
 func newFieldModel(title string, head click.Head) *FieldModel {
 	m := &FieldModel{Title: title, ClickFrame: newFrame()}
-	m.Head, m.Width = head, 0
+	m.Head, m.FieldWidth, m.Width = head, usualFieldWidth, 0
 	return m
 }
 
