@@ -70,7 +70,11 @@ func (m *BERT4Rec) Adapt(stats ranking.Stats) {
 	fill(&m.Mask, byDensity(stats, 0.4, 0.3))
 	fill(&m.Dropout, byDensity(stats, 0.25, 0.05))
 	fill(&m.Batch, batchFor(stats))
-	adaptTraining(&m.Training, stats, 0.003, byLength(stats, 40, byDensity(stats, 80, 56)))
+	epochs := byDensity(stats, 80, 56)
+	if rareItems(stats) { // each is then seldom hidden, and learned late
+		epochs = 200
+	}
+	adaptTraining(&m.Training, stats, 0.003, byLength(stats, 40, epochs))
 }
 
 // Ablation is the paper's Table 3 and a row for each setting of its Table 5.

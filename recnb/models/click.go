@@ -42,7 +42,9 @@ func (f *ClickFrame) Adapt(stats click.Stats) {
 	boost, leastEpochs, mostEpochs := 1.0, 3, 10
 	// Beside attributes, rare ids would only be memorised. And a step touches most of a small catalogue anyway.
 	if stats.Attributes == 0 && stats.Items > 2*f.Batch {
-		boost, leastEpochs = byLength(stats.Stats, 16.0, 1), byLength(stats.Stats, 7, 3)
+		if stats.MeanLength() < shortLength || rareItems(stats.Stats) {
+			boost, leastEpochs = 16, byLength(stats.Stats, 7, 10)
+		}
 		if stats.Examples >= 200_000 { // enough for an id to learn all of a behaviour's width
 			fill(&f.FieldWidth, 32)
 		}

@@ -17,10 +17,15 @@ func fill[Number int | float64](setting *Number, value Number) {
 	}
 }
 
+const (
+	sparseEvents = 15 // for each item
+	shortLength  = 15 // of the mean history
+)
+
 // byDensity moves from a value for sparse logs, with 15 events an item or fewer, to one for dense logs, with 250 or
 // more. Sparse logs overfit sooner and update each item less often. The result has two significant digits.
 func byDensity(stats ranking.Stats, sparse, dense float64) float64 {
-	density := math.Log(float64(stats.Events)/float64(stats.Items)/15) / math.Log(250.0/15)
+	density := math.Log(float64(stats.Events)/float64(stats.Items)/sparseEvents) / math.Log(250.0/sparseEvents)
 	value := sparse + (dense-sparse)*min(max(density, 0), 1)
 	if value == 0 {
 		return 0
@@ -29,9 +34,11 @@ func byDensity(stats ranking.Stats, sparse, dense float64) float64 {
 	return math.Round(value*scale) / scale
 }
 
+func rareItems(stats ranking.Stats) bool { return stats.Events < sparseEvents*stats.Items }
+
 // byLength picks a value for short histories or for long ones.
 func byLength[Number int | float64](stats ranking.Stats, short, long Number) Number {
-	if stats.MeanLength() < 15 {
+	if stats.MeanLength() < shortLength {
 		return short
 	}
 	return long

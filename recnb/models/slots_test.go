@@ -75,6 +75,7 @@ func TestEveryCombinationIgnoresPaddingAndItsBatch(t *testing.T) {
 	onGo(t)
 	for _, m := range everyCombination() {
 		network := m.(click.Network)
+		network.Slots().FieldWidth = 16
 		logits := graphtest.Scrambled(func(scope *model.Scope, g *Graph) []*Node {
 			return []*Node{click.Logits(scope, network, inputOf(g, 9, []int32{7, 7, 7, 2}, []int32{0, 3, 1}, []int32{-5, 3, 1}, []int32{0, 0, 0}, []int32{4, 5, 6}))}
 		})[0]
@@ -93,7 +94,7 @@ func behaviours(encoder click.Encoder, candidate int32) (items []float32, variab
 			outputs = append(outputs, h.Items)
 			return models.PoolingInterest{}.Summarise(scope, h)
 		}))
-		m.Encoder, m.Width = encoder, 4
+		m.Encoder, m.FieldWidth, m.Width = encoder, 16, 4
 		click.Logits(scope, m, inputOf(g, 9, []int32{candidate}, []int32{-5, 3, 1}))
 		return outputs
 	}
@@ -150,7 +151,7 @@ func TestCoActionFeaturesAddUpOverAHistory(t *testing.T) {
 func TestCoActionTrainsTheUsedRowsOfItsOwnTables(t *testing.T) {
 	onGo(t)
 	can := models.NewCAN()
-	can.Pairs = 1
+	can.Pairs, can.FieldWidth = 1, 16
 	tables := func(items int) map[string][]float32 {
 		return graphtest.Gradients(func(scope *model.Scope, g *Graph) (crossed *Node) {
 			can.Head = click.HeadFunc(func(_ *model.Scope, f click.Features) *Node {
@@ -209,7 +210,7 @@ func TestEveryClickRecipeAndAblationTrains(t *testing.T) {
 
 func TestRareRowsAreBoostedOnlyWhereIdsAreAllThereIs(t *testing.T) {
 	short := datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers, s.Visits = 20, 8 })
-	for want, fields := range map[string][]string{"8": {"item", "user"}, "1": {"item", "category"}} {
+	for want, fields := range map[string][]string{"16": {"item", "user"}, "1": {"item", "category"}} {
 		model := models.NewLR()
 		model.Epochs, model.Batch = 1, 16
 		result := testenv.Must(recnb.Train(recnb.Click(short).Fields(fields...), model).Result())
