@@ -41,17 +41,22 @@ func TestAnExportedSiteWorksOfflineFromItsFolder(t *testing.T) {
 			outside <- url
 		}
 	})()
-	page.MustNavigate("file://" + filepath.Join(site, "index.html"))
-	page.MustElementR("td a", "SASRec").MustClick()
+	follow := func(selector, text string) { // a query of a page that is being left fails
+		loaded := page.WaitEvent(&proto.PageLoadEventFired{})
+		page.MustElementR(selector, text).MustClick()
+		loaded()
+	}
+	page.MustNavigate("file://" + filepath.Join(site, "index.html")).MustWaitLoad()
+	follow("td a", "SASRec")
 	page.MustElement("mjx-container svg")
 	page.MustWait(`() => {
 		const charts = [...document.querySelectorAll(".recnb-chart")];
 		return charts.length > 0 && charts.every((chart) => chart.querySelector(".recnb-plot :is(svg, canvas)"));
 	}`)
 	testenv.Want(t, len(page.MustElements("[data-mjx-error]")) == 0, "every formula is understood")
-	page.MustElementR("p a", "the overview").MustClick()
+	follow("p a", "the overview")
 	page.MustElementR("h1", "From Markov chains")
-	page.MustElementR("nav a", "Contents").MustClick()
+	follow("nav a", "Contents")
 	page.MustElementR("h2", "Syllabus")
 	if len(outside) > 0 {
 		t.Errorf("a page asked for %s", <-outside)
