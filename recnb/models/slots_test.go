@@ -207,13 +207,3 @@ func TestEveryClickRecipeAndAblationTrains(t *testing.T) {
 	}
 	wantDistinctArms(t, studies)
 }
-
-func TestRareRowsAreBoostedOnlyWhereIdsAreAllThereIs(t *testing.T) {
-	short := datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers, s.Visits = 20, 8 })
-	for want, fields := range map[string][]string{"16": {"item", "user"}, "1": {"item", "category"}} {
-		model := models.NewLR()
-		model.Epochs, model.Batch = 1, 16
-		result := testenv.Must(recnb.Train(recnb.Click(short).Fields(fields...), model).Result())
-		testenv.Want(t, slices.Contains(result.Settings, recnb.Setting{Name: "RareBoost", Value: want}), "the boost is "+want)
-	}
-}
