@@ -135,7 +135,7 @@ func (l clickLearner) fit(seed uint64, smoke bool, session engine.Session) (engi
 	}
 	outcome, err := l.runner.Fit(data, seed, smoke, session)
 	return outcome, description{RemoveSeen: !data.Stats.UsersRepeat(), Click: data.Saved(),
-		Users: data.UserIDs[:data.Users+1], Items: data.ItemIDs[:data.Items+1], Titles: data.Titles[:data.Items+1]}, err
+		Users: data.UserIDs[:data.Users+1], Items: data.ItemIDs[:data.Items+1], Titles: data.Titles()[:data.Items+1]}, err
 }
 
 // predictions is a run's answer to every held-out example, and the metrics of those.

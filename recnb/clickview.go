@@ -51,7 +51,7 @@ func (o *clickProblem) example(user string) (plots.Table, error) {
 		return table, err
 	}
 	add := func(use string, event, item int32) {
-		row := []plots.Cell{plots.Text(use), plots.Text(data.ItemIDs[item]), plots.Text(data.Titles[item])}
+		row := []plots.Cell{plots.Text(use), plots.Text(data.ItemIDs[item]), plots.Text(data.Titles()[item])}
 		if data.Timed {
 			row = append(row, plots.Text(time.UnixMilli(data.Time[event]).UTC().Format(time.DateTime)))
 		}
@@ -106,7 +106,7 @@ func (i Inspection) examples(data *clicks.Data) (examples []clicks.Example, titl
 		if item < 1 {
 			return nil, nil, fmt.Errorf("the item %q is not in the data", id)
 		}
-		items, titles = append(items, int32(item)), append(titles, data.Titles[item])
+		items, titles = append(items, int32(item)), append(titles, data.Titles()[item])
 	}
 	for _, user := range i.whom(data.UserIDs) {
 		last, err := lastExamples(data, user)

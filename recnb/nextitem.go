@@ -130,7 +130,7 @@ func (l nextItemLearner) fit(seed uint64, smoke bool, session engine.Session) (e
 		return engine.Outcome{}, description{}, err
 	}
 	outcome, err := l.runner.Fit(data, seed, smoke, session)
-	return outcome, description{RemoveSeen: !data.UsersRepeat, Users: data.UserIDs[:data.Users+1], Items: data.ItemIDs, Titles: data.Titles}, err
+	return outcome, description{RemoveSeen: !data.UsersRepeat, Users: data.UserIDs[:data.Users+1], Items: data.ItemIDs, Titles: data.Titles()}, err
 }
 
 // rankings is a run's answer to every held-out case.

@@ -61,7 +61,7 @@ func (o *nextItemProblem) example(user string) (plots.Table, error) {
 		} else if slices.Contains(data.Test, c) {
 			use, table.Note = "test target", negativesNote(data, c, o.rules)
 		}
-		title := data.Titles[item]
+		title := data.Titles()[item]
 		if item == 0 {
 			title = "(an item without training events)"
 		}
@@ -86,7 +86,7 @@ func negativesNote(data *nextitem.Data, c nextitem.Case, rules nextitem.Rules) s
 	negatives := nextitem.SampledNegatives(data, rules)(c)
 	var titles []string
 	for _, item := range negatives[:min(len(negatives), 5)] {
-		titles = append(titles, data.Titles[item])
+		titles = append(titles, data.Titles()[item])
 	}
 	return fmt.Sprintf("The test target is ranked against %d negatives, among them: %s.", len(negatives), strings.Join(titles, "; "))
 }

@@ -69,12 +69,12 @@ func (t Triangles) Around(item string, count int) plots.View {
 		if err != nil {
 			return nil, err
 		}
-		figure := plots.Network{Title: "Triangles around " + g.Titles[centre], WeightLabel: "windows shared",
+		figure := plots.Network{Title: "Triangles around " + g.Titles()[centre], WeightLabel: "windows shared",
 			Note: t.task.source.Name() + ". Dark edges make the triangles. Light ones join the centre to those of order 1."}
 		var drawn []int32
 		node := func(item int32, group string) int {
 			if !slices.Contains(drawn, item) {
-				drawn, figure.Nodes = append(drawn, item), append(figure.Nodes, plots.Node{Label: g.Titles[item], Group: group})
+				drawn, figure.Nodes = append(drawn, item), append(figure.Nodes, plots.Node{Label: g.Titles()[item], Group: group})
 			}
 			return slices.Index(drawn, item)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/recnb/recnb/internal/engine"
+	"github.com/recnb/recnb/internal/nextitem"
 	"github.com/recnb/recnb/recnb/click"
 	"github.com/recnb/recnb/recnb/ranking"
 )
@@ -45,9 +46,9 @@ type Example struct {
 type Data struct {
 	Schema
 	Events
-	UserIDs, ItemIDs, Titles []string // element 0 is padding
-	Users, Items             int      // those with training events
-	Stats                    click.Stats
+	nextitem.Names
+	Users, Items int // those with training events
+	Stats        click.Stats
 
 	Clicks             ranking.Histories // each user's events that a model may read, as events, not items
 	Train, Valid, Test []Example         // in the order of their events

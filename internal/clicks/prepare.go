@@ -122,7 +122,7 @@ func (p *preparation) takeEvents(parts []datasets.Part) error {
 		p.UserIDs = append(p.UserIDs, log.Users.ID(user))
 	}
 	for _, item := range p.items {
-		p.ItemIDs, p.Titles = append(p.ItemIDs, log.Items.ID(item)), append(p.Titles, log.Title(item))
+		p.AddItem(log, item)
 	}
 	return nil
 }

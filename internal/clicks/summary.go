@@ -47,7 +47,7 @@ func Summarise(d *Data) (Summary, error) {
 		writeExamples(w, d.Test)
 	})
 	s.Hash = engine.HashOf(func(w io.Writer) {
-		_, _ = fmt.Fprintf(w, "%s %q %v %v %v %v", s.CasesHash, d.Titles, d.Newest, d.Labelled, d.Popular, d.Sessions)
+		_, _ = fmt.Fprintf(w, "%s %q %v %v %v %v", s.CasesHash, d.Titles(), d.Newest, d.Labelled, d.Popular, d.Sessions)
 		engine.WriteInts(w, d.Item, d.Session, d.Before, d.Clicks.Ends, d.Clicks.Events)
 		engine.WriteInts(w, d.Time)
 		writeExamples(w, d.Train)

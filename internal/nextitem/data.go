@@ -7,11 +7,6 @@ import (
 	"github.com/recnb/recnb/recnb/ranking"
 )
 
-// Names turns indices back into what users typed. Element 0 of each list is padding.
-type Names struct {
-	UserIDs, ItemIDs, Titles []string
-}
-
 // Case is a held-out event: the one at Place in a user's history.
 type Case struct{ User, Place int32 }
 

@@ -111,11 +111,11 @@ func (d *Data) numberItems(log *datasets.Log, timelines []timeline) []int32 {
 			numbers[log.Item[event]] = 1
 		}
 	}
-	d.ItemIDs, d.Titles = []string{""}, []string{""}
+	d.AddItem(log, 0)
 	for item, trained := range numbers {
 		if trained > 0 {
 			numbers[item] = int32(len(d.ItemIDs))
-			d.ItemIDs, d.Titles = append(d.ItemIDs, log.Items.ID(int32(item))), append(d.Titles, log.Title(int32(item)))
+			d.AddItem(log, int32(item))
 		}
 	}
 	d.Items = len(d.ItemIDs) - 1

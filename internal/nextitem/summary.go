@@ -47,7 +47,7 @@ func Summarise(d *Data) (Summary, error) {
 		}
 	}
 	s.TrainingHash = engine.HashOf(func(w io.Writer) {
-		_, _ = fmt.Fprintf(w, "%q %q %q %v", d.UserIDs[:d.Users+1], d.ItemIDs, d.Titles, d.UsersRepeat)
+		_, _ = fmt.Fprintf(w, "%q %q %q %v", d.UserIDs[:d.Users+1], d.ItemIDs, d.Titles(), d.UsersRepeat)
 		engine.WriteInts(w, d.Train.Ends, d.Train.Events, d.Kinds)
 		for _, c := range d.checkedCases() {
 			question := d.Question(c)
