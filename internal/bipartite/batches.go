@@ -67,7 +67,7 @@ func newBatcher(e *edges, plan behaviour.Plan, seed uint64) (*batcher, error) {
 			b.meta = append(b.meta, meta)
 		}
 	}
-	b.training = e.without(e.whole(), held)
+	b.training = e.without(e.whole, held)
 	switch {
 	case len(b.labels) == 0:
 		return nil, errors.New("there is nothing to train on: no training event has the target behaviour")
@@ -159,11 +159,10 @@ func (b *batch) drawSamples(rows []pair, size shape, random *rand.Rand) {
 }
 
 // someOf draws up to count of the values, in random order.
-func someOf[T any](values []T, count int, random *rand.Rand) (drawn []T) {
-	for _, i := range random.Perm(len(values))[:min(count, len(values))] {
-		drawn = append(drawn, values[i])
-	}
-	return drawn
+func someOf[T any](values []T, count int, random *rand.Rand) []T {
+	drawn := slices.Clone(values)
+	random.Shuffle(len(drawn), func(i, j int) { drawn[i], drawn[j] = drawn[j], drawn[i] })
+	return drawn[:min(count, len(drawn))]
 }
 
 // pickOne draws an item, or 0 from none.

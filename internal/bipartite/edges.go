@@ -18,6 +18,7 @@ type edges struct {
 	rows      int32               // users, with the padding
 	graph     graphs.Graph        // see behaviour.Edges
 	layout    blocks.Layout
+	whole     subgraph
 }
 
 func newEdges(data *nextitem.Data, reads behaviour.Reading) (*edges, error) {
@@ -45,31 +46,40 @@ func newEdges(data *nextitem.Data, reads behaviour.Reading) (*edges, error) {
 		return nil, err
 	}
 	e.layout = blocks.NewLayout(e.graph)
+	e.whole = subgraph{make([]bool, len(e.layout.From)), e.layout.Degrees}
+	for _, place := range e.layout.Places {
+		e.whole.present[place] = true
+	}
 	return e, nil
 }
 
 // pair is a user and an item.
 type pair struct{ user, item int32 }
 
-// subgraph is the part of a blocks.Layout that changes when edges are taken out.
-type subgraph struct{ weights, degrees []float32 }
-
-func (e *edges) whole() subgraph { return subgraph{e.layout.Weights, e.layout.Degrees} }
+// subgraph is the part of a blocks.Layout that changes when edges are taken out. Each batch has its own, so it keeps
+// a byte for an entry, whose weight is 1 or 0.
+type subgraph struct {
+	present []bool
+	degrees []float32
+}
 
 // without takes pairs out of a subgraph, under every behaviour.
 func (e *edges) without(from subgraph, pairs []pair) subgraph {
 	if len(pairs) == 0 {
 		return from
 	}
-	s := subgraph{slices.Clone(from.weights), slices.Clone(from.degrees)}
+	s := subgraph{slices.Clone(from.present), slices.Clone(from.degrees)}
 	cut := func(node, other int32) bool {
 		neighbours, _ := e.graph.Row(node)
 		at, found := slices.BinarySearch(neighbours, other)
-		if found {
-			weight := &s.weights[e.layout.Places[e.graph.Offsets[node]+at]]
-			s.degrees[node], *weight = s.degrees[node]-*weight, 0
+		if !found {
+			return false
 		}
-		return found
+		if present := &s.present[e.layout.Places[e.graph.Offsets[node]+at]]; *present {
+			*present = false
+			s.degrees[node]--
+		}
+		return true
 	}
 	for _, p := range pairs {
 		for user, item := p.user, e.graph.Tables[1]+p.item; user < e.graph.Tables[1]; user += e.rows {

@@ -83,7 +83,7 @@ func (b *Bench) Sample() []int32 { return b.batch.sampleUsers }
 func (b *Bench) Vectors(weights engine.Weights, whole bool) (users, items []float32) {
 	on := b.batch
 	if whole {
-		on = &batch{graph: b.learner.whole()}
+		on = &batch{graph: b.learner.whole}
 	}
 	testenv.Must(0, testenv.Must(testenv.Must(b.learner.vectors()).Runner(weights)).Run(on, func(outputs [][]float32) {
 		users, items = append(users, outputs[0]...), append(items, outputs[1]...)

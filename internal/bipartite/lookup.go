@@ -29,7 +29,7 @@ func (p *programs) allVectors(weights engine.Weights) (vectors engine.Weights, e
 	if err != nil {
 		return nil, err
 	}
-	err = runner.Run(&batch{graph: p.whole()}, func(outputs [][]float32) {
+	err = runner.Run(&batch{graph: p.whole}, func(outputs [][]float32) {
 		width := len(outputs[0]) / int(p.rows)
 		table := func(scope string, values []float32) *engine.Tensor {
 			return &engine.Tensor{Name: "/" + scope, Dims: []int{len(values) / width, width}, Floats: slices.Clone(values)}

@@ -80,7 +80,7 @@ func (p *programs) traceGraph(t *tracer, get func(*batch) subgraph) behaviour.Ed
 	return behaviour.Edges{Behaviours: len(p.histories), Users: int(p.rows), Items: int(tables[2] - tables[1]), Adjacency: blocks.FedAdjacency(
 		t.Ints(func(*batch) []int32 { return l.To }, len(l.To)),
 		t.Ints(func(*batch) []int32 { return l.From }, len(l.From)),
-		t.Floats(func(b *batch) []float32 { return get(b).weights }, len(l.Weights)),
+		ConvertDType(t.Bools(func(b *batch) []bool { return get(b).present }, len(l.From)), dtypes.Float32),
 		t.Floats(func(b *batch) []float32 { return get(b).degrees }, len(l.Degrees)), tables)}
 }
 
