@@ -3,3 +3,6 @@
 package backend
 
 func tuneAllocator() {}
+
+// ReturnFreedMemory does nothing here, where the allocator is left as it is.
+func ReturnFreedMemory() {}

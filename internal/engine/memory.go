@@ -17,7 +17,7 @@ func spareMemory(weights Weights) {
 	}
 	debug.FreeOSMemory() // what reading the data left free is in pieces too small for a table
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(10)
+		debug.SetGCPercent(5)
 	}
 }
 

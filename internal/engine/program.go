@@ -11,6 +11,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 
+	"github.com/recnb/recnb/internal/backend"
 	"github.com/recnb/recnb/recnb/blocks"
 )
 
@@ -114,6 +115,7 @@ func traceOnce[B any](on compute.Backend, training bool, build func(*Tracer[B]) 
 	}
 	p.compile = sync.OnceValue(func() (err error) {
 		defer Catch(&err)
+		defer backend.ReturnFreedMemory()
 		return g.Compile(outputs...)
 	})
 	return p, nil
