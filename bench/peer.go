@@ -77,16 +77,15 @@ func peerTrial(ctx context.Context, c comparison, seed int, o options) (trial, e
 	if err != nil {
 		return trial{}, err
 	}
-	home, err := config.Home()
-	if err != nil {
-		return trial{}, err
-	}
 	script, err := scripts.ReadFile(c.peer.script)
 	if err != nil {
 		return trial{}, err
 	}
 	key := sha256.Sum256(fmt.Appendln(nil, string(job), string(script), c.peer.requirements, o.python, peerAllocator, runtime.NumCPU()))
-	cache := filepath.Join(home, "bench", fmt.Sprintf("%s-%s-%x.json", c.Model, c.Data, key[:8]))
+	cache, err := cachePath(fmt.Sprintf("%s-%s-%x.json", c.Model, c.Data, key[:8]))
+	if err != nil {
+		return trial{}, err
+	}
 	var t trial
 	if saved, err := os.ReadFile(cache); err == nil && !o.rerunPeer && json.Unmarshal(saved, &t) == nil {
 		return t, nil
@@ -99,10 +98,17 @@ func peerTrial(ctx context.Context, c comparison, seed int, o options) (trial, e
 	if err != nil {
 		return t, err
 	}
-	if err := os.MkdirAll(filepath.Dir(cache), 0o755); err != nil {
-		return t, err
-	}
 	return t, renameio.WriteFile(cache, saved, 0o644)
+}
+
+// cachePath is where the benchmark keeps a file between runs.
+func cachePath(name string) (string, error) {
+	home, err := config.Home()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(home, "bench")
+	return filepath.Join(dir, name), os.MkdirAll(dir, 0o755)
 }
 
 // run runs the peer's script in a folder of its own. Without a python it installs the peer's.

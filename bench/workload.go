@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -12,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/google/renameio/v2"
 
 	"github.com/recnb/recnb/datasets"
 	"github.com/recnb/recnb/internal/settings"
@@ -48,7 +51,7 @@ func (w workload) source() (datasets.Source, error) {
 	case "shop":
 		return datasets.Shop(func(s *datasets.ShopSettings) { s.Shoppers, s.Items = count, count }), nil
 	case "random":
-		return randomClicks(count), nil
+		return randomClicks(count)
 	case "deskdrop":
 		return firstVisits(datasets.Deskdrop())
 	default:
@@ -79,15 +82,25 @@ func (w workload) load() (*datasets.Log, error) {
 	return source.Load()
 }
 
-// randomClicks has long histories, in whose first four fifths, which train, every item occurs.
-func randomClicks(items int) datasets.Source {
+// randomClicks has long histories, in whose first four fifths, which train, every item occurs. They go through a file,
+// so that recnb's memory, like a peer's, holds nothing of their making.
+func randomClicks(items int) (datasets.Source, error) {
 	const length = 500
 	users := max(items*5/4/length, 500)
-	histories, order := make([][]string, users), rand.New(rand.NewPCG(1, 2)).Perm(users*length*4/5)
-	for i := range users * length {
-		histories[i%users] = append(histories[i%users], strconv.Itoa(order[i%len(order)]%items))
+	order := rand.New(rand.NewPCG(1, 2)).Perm(users * length * 4 / 5)
+	var lines []byte
+	for user := range users {
+		lines = fmt.Append(lines, user+1)
+		for place := range length {
+			lines = fmt.Append(lines, " ", order[(place*users+user)%len(order)]%items)
+		}
+		lines = append(lines, '\n')
 	}
-	return datasets.FromHistories("random", histories)
+	path, err := cachePath(fmt.Sprintf("random-%d.txt", items))
+	if err != nil {
+		return datasets.Source{}, err
+	}
+	return datasets.File(path), renameio.WriteFile(path, lines, 0o644)
 }
 
 func (w workload) run() (recnb.Run, error) {
