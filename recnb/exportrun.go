@@ -90,15 +90,6 @@ func labelRows(table *engine.Tensor, ids []string) []Vector {
 	return vectors
 }
 
-// exporter is the part of a learner that answers for all users. Users and items count from 1.
-type exporter interface {
-	userIDs() ([]string, error)
-	// scoreUsers may call visit for several users at once. scores is [Items+1].
-	scoreUsers(weights engine.Weights, visit func(user int32, seen []int32, scores []float32) error) error
-	itemVectors(engine.Weights) (*engine.Tensor, error)
-	userVectors(engine.Weights) (*engine.Tensor, error)
-}
-
 func (l nextItemLearner) userIDs() ([]string, error) {
 	data, err := l.problem.data()
 	if err != nil {

@@ -49,13 +49,19 @@ type problem interface {
 
 // learner is a model on a problem.
 type learner interface {
-	exporter
 	// fit trains, and describes the data as a saved model must.
 	fit(seed uint64, smoke bool, session engine.Session) (engine.Outcome, description, error)
 	// validate scores all validation cases and drops the scores, for Pace. It returns the number of training examples.
 	validate(engine.Weights) (examples int, err error)
 	// evaluate fills in a result's metrics and answers.
 	evaluate(m *openModel, run store.Entry, into *Result) error
+
+	// The rest is for exports. Users and items count from 1.
+	userIDs() ([]string, error)
+	// scoreUsers may call visit for several users at once. scores is [Items+1].
+	scoreUsers(weights engine.Weights, visit func(user int32, seen []int32, scores []float32) error) error
+	itemVectors(engine.Weights) (*engine.Tensor, error)
+	userVectors(engine.Weights) (*engine.Tensor, error)
 }
 
 func (t Task) open() (*openTask, error) {

@@ -11,12 +11,12 @@ const shards = 2
 
 // gradient sums one tensor's gradient over a step, for the touched rows only. A variable is a single row.
 type gradient struct {
-	rows, width int
-	batches     []batchSums      // apart, so that each batch is summed by the core that ran it
-	first       int              // the shard of row 0
-	rare        [shards]*booster // may be nil
-	rowL2       []float32        // see Vocabulary
-	tracked     bool             // the sums are of new values, not of gradients
+	width   int
+	batches []batchSums      // apart, so that each batch is summed by the core that ran it
+	first   int              // the shard of row 0
+	rare    [shards]*booster // may be nil
+	rowL2   []float32        // see Vocabulary
+	tracked bool             // the sums are of new values, not of gradients
 }
 
 // batchSums is one batch's part of a gradient.
@@ -33,7 +33,7 @@ type rowSums struct {
 }
 
 func newGradient(rows, width, batches int) *gradient {
-	g := &gradient{rows: rows, width: width, batches: make([]batchSums, batches)}
+	g := &gradient{width: width, batches: make([]batchSums, batches)}
 	for i := range g.batches {
 		g.batches[i].place = makeTable[int32](rows)
 	}
@@ -63,13 +63,14 @@ func (g *gradient) take(shard int, visit func(row int32, sum []float32)) {
 			if g.batches[batch].place[row] == 0 { // taken with an earlier batch
 				continue
 			}
+			g.batches[batch].place[row] = 0
 			sum := s.sums[i*g.width : (i+1)*g.width]
-			for later := batch; later < len(g.batches); later++ {
+			for later := batch + 1; later < len(g.batches); later++ {
 				b := &g.batches[later]
-				if place := int(b.place[row]); later > batch && place > 0 {
+				if place := int(b.place[row]); place > 0 {
 					addScaled(sum, 1, b.shards[shard].sums[(place-1)*g.width:place*g.width])
+					b.place[row] = 0
 				}
-				b.place[row] = 0
 			}
 			visit(row, sum)
 		}
@@ -114,8 +115,8 @@ type gradients map[string]*gradient
 // startEpoch gives each table a new booster, so that no state of it crosses a checkpoint.
 func (all gradients) startEpoch(rareBoost float64) {
 	for _, g := range all {
-		if rareBoost > 1 && g.rows > 1 {
-			last := makeTable[int32](g.rows)
+		if rows := len(g.batches[0].place); rareBoost > 1 && rows > 1 {
+			last := makeTable[int32](rows)
 			for shard := range shards {
 				g.rare[shard] = &booster{most: rareBoost, last: last, before: make([]float32, g.width)}
 			}

@@ -12,7 +12,8 @@ import (
 // that very memory, so that a call allocates and transfers nothing.
 type inputs struct {
 	flats   []any
-	buffers []compute.Buffer // on a device with memory of its own, those of the current call
+	buffers []compute.Buffer // unless shared, those of the current call
+	shared  bool             // the buffers are the flats' memory
 	pool    *sync.Pool       // to return to
 	graph   *graph.Graph
 	device  compute.DeviceNum
@@ -20,18 +21,17 @@ type inputs struct {
 
 // set gives parameter i its values.
 func (in *inputs) set(i int, flat any) (err error) {
-	on := in.graph.Backend()
-	if on.HasSharedBuffers() {
+	if in.shared {
 		return dtypes.SafeCopyAnySlice(in.flats[i], flat)
 	}
-	in.buffers[i], err = on.BufferFromFlatData(in.device, flat, in.graph.GetParameterByHandle(graph.ParameterHandle(i)).Shape())
+	in.buffers[i], err = in.graph.Backend().BufferFromFlatData(in.device, flat, parameter(in.graph, i).Shape())
 	return err
 }
 
 // giveBack ends a call.
 func (in *inputs) giveBack() (err error) {
 	for i, buffer := range in.buffers {
-		if buffer != nil && !in.graph.Backend().HasSharedBuffers() {
+		if buffer != nil && !in.shared {
 			release(buffer.Finalize, &err)
 			in.buffers[i] = nil
 		}
@@ -50,9 +50,9 @@ func (p *Program[B]) takeInputs(device compute.DeviceNum) (in *inputs, err error
 	if idle, ok := pool.Get().(*inputs); ok {
 		return idle, nil
 	}
-	in = &inputs{make([]any, count), make([]compute.Buffer, count), pool, p.graph, device}
+	in = &inputs{make([]any, count), make([]compute.Buffer, count), p.graph.Backend().HasSharedBuffers(), pool, p.graph, device}
 	for i := 0; i < count && err == nil; i++ {
-		if shape := p.parameter(i).Shape(); p.graph.Backend().HasSharedBuffers() {
+		if shape := parameter(p.graph, i).Shape(); in.shared {
 			in.buffers[i], in.flats[i], err = p.graph.Backend().NewSharedBuffer(device, shape)
 		} else {
 			in.flats[i] = dtypes.MakeAnySlice(shape.DType, shape.Size())
@@ -61,6 +61,6 @@ func (p *Program[B]) takeInputs(device compute.DeviceNum) (in *inputs, err error
 	return in, err
 }
 
-func (p *Program[B]) parameter(i int) *graph.Node {
-	return p.graph.GetParameterByHandle(graph.ParameterHandle(i))
+func parameter(g *graph.Graph, i int) *graph.Node {
+	return g.GetParameterByHandle(graph.ParameterHandle(i))
 }

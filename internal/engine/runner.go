@@ -61,7 +61,7 @@ func (r *Runner[B]) execute() (_ []*tensors.Tensor, err error) {
 	defer release(in.giveBack, &err)
 	for i, room := range in.flats {
 		r.call.room = room
-		if err := in.set(i, p.feeds[p.parameter(i).GetParameterName()](&r.call)); err != nil {
+		if err := in.set(i, p.feeds[parameter(p.graph, i).GetParameterName()](&r.call)); err != nil {
 			return nil, err
 		}
 	}
