@@ -85,6 +85,7 @@ func (a Adjacency) Collect(messages *Node) *Node {
 // Sum adds up each node's neighbours, times the weights of the edges: [N, D] to [N, D].
 func (a Adjacency) Sum(x *Node) *Node {
 	// The graph is symmetric, so the gradient is the same sum, and needs no scatter of every entry. The difference is 0.
+	// It also gives x a second reader: with withGradient, XLA would compute x anew for each entry of the gather.
 	carrier := IdentityWithCustomGradient(x, func(_, gradient *Node) *Node { return a.Sum(gradient) })
 	return Add(StopGradient(a.Collect(Mul(Gather(x, a.From), a.Weights))), Sub(carrier, StopGradient(x)))
 }
