@@ -51,7 +51,8 @@ func clickComparisons() (all []comparison) {
 		data   string
 		window int
 		budget time.Duration
-	}{{"ml-100k", 20, time.Minute}, {"beauty", 10, time.Minute}, {"ml-1m", 20, 3 * time.Minute}, {"lastfm", 20, time.Minute}} {
+	}{{"ml-100k", 20, time.Minute}, {"beauty", 10, time.Minute}, {"ml-1m", 20, 3 * time.Minute}, {"lastfm", 20, time.Minute},
+		{"deskdrop", 20, time.Minute}} {
 		for _, p := range clickPeers {
 			settings := fmt.Sprintf(`{"window": %d, "size": 32, "inner": [%s], "head": [64, 32], "batch": 1024, "rate": 0.005}`, on.window, p.inner)
 			all = append(all, comparison{workload{Model: strings.ToLower(p.model), Data: on.data, Task: itemClicks}, p.peer, p.model, settings, on.budget})
